@@ -35,7 +35,7 @@ static const char usage[] =
     "Options of add; the last three may be repeated:\n"
     "  --expires WHEN       12h, 30d, 2027-06-30, 2027-06-30T12:00:00Z or never (90d)\n"
     "  --device DEVICE      A device or a type that it may use, such as gpu:0 (all)\n"
-    "  --grant GRANT        cpu_kernels, metrics or exclusive_timing\n"
+    "  --grant GRANT        admin, cpu_kernels, exclusive_timing or metrics\n"
     "  --limit KEY=VALUE    Such as memory_bytes=4GiB or per_token.sessions=2\n";
 
 typedef struct invocation {

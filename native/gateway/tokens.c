@@ -131,7 +131,8 @@ static plw_status read_devices(const plw_reading *from, const cJSON *value, void
 
 static plw_status read_grants(const plw_reading *from, const cJSON *value, void *field)
 {
-    static const char *const names[] = {"cpu_kernels", "metrics", "exclusive_timing", NULL};
+    static const char *const names[] = {"cpu_kernels", "metrics", "exclusive_timing", "admin",
+                                        NULL};
     if (!cJSON_IsArray(value))
         return plw_misread(from, "it must be a list of strings");
     const cJSON *grant;

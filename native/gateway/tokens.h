@@ -19,6 +19,7 @@ typedef enum plw_token_grant {
     PLW_GRANT_CPU_KERNELS = 1 << 0,
     PLW_GRANT_METRICS = 1 << 1,
     PLW_GRANT_EXCLUSIVE_TIMING = 1 << 2,
+    PLW_GRANT_ADMIN = 1 << 3,
 } plw_token_grant;
 
 typedef struct plw_token {
