@@ -54,7 +54,7 @@ export function readElement(entry: Entry, dtype: Dtype): number {
   return isReal(dtype) ? entry.number() : entry.integer(...rangeOf(dtype));
 }
 
-function readName(entry: Entry): string {
+export function readName(entry: Entry): string {
   const name = entry.text();
   if (!/^[A-Za-z]\w*$/.test(name)) entry.fail(`"${name}" is not a name like "x" or "row_count"`);
   if (CASE_KEYS.includes(name)) entry.fail(`"${name}" is a key of cases, and cannot be a name`);
@@ -97,7 +97,8 @@ function readArgument(entry: Entry, tolerance: Tolerance): Argument {
   const role = entry.member("role").choice<Role>(["input", "output", "inout"]);
   const axes = entry.member("shape").items();
   const fill = entry.member("fill");
-  if (role === "output" && fill.exists) fill.fail("an output starts poisoned; make it inout");
+  if (role === "output" && fill.exists && fill.member("constant").value !== 0)
+    fill.fail(`an output starts poisoned, or as zeros with {"constant": 0}; make it inout`);
   if (keys.includes("value")) entry.member("value").fail("only a scalar has one; use fill");
   return {
     name,

@@ -54,7 +54,10 @@ function makeContents(tensor: CaseTensor, noise: Noise): Bytes {
       return encode(dtype, drawUniform(noise, tensor, contents.parameters));
     case "normal":
       return encode(dtype, drawNormal(noise, tensor, contents.parameters));
+    case "generated":
+      throw new Error(`${tensor.name} comes from the problem's own code`);
     case undefined:
+      if (tensor.startsAsZeros) return new Uint8Array(byteCountOf(tensor));
       // All ones are NaN in each floating dtype, and no bool. Any integer could be an answer.
       if (!isReal(dtype) && dtype !== "bool") return noise(byteCountOf(tensor));
       return new Uint8Array(byteCountOf(tensor)).fill(0xff);

@@ -13,6 +13,7 @@ import {
   isTensor,
   readArguments,
   readElement,
+  readName,
   readTolerance,
 } from "./arguments.js";
 import { type Bytes, sizeOf } from "./elements.js";
@@ -22,10 +23,16 @@ import { type NpyArray, parseNpy } from "./npy.js";
 import { UsageError, type Values } from "./verdicts.js";
 
 export type Contents =
-  RandomFill | { kind: "constant"; value: number } | { kind: "file"; bytes: Bytes };
+  | RandomFill
+  | { kind: "constant"; value: number }
+  | { kind: "file"; bytes: Bytes }
+  /** From `Author.generate`. A case has only such inputs, or none. */
+  | { kind: "generated" };
 
 export interface CaseTensor extends Pick<TensorArgument, "name" | "dtype" | "role" | "tolerance"> {
   count: number;
+  /** For an output. Else it starts poisoned. */
+  startsAsZeros: boolean;
   /** Undefined for an output. */
   contents: Contents | undefined;
   expected: Bytes | undefined;
@@ -38,6 +45,29 @@ export interface Case {
   tensors: CaseTensor[];
   /** A scalar's value, or null for the next tensor. */
   parameters: (number | null)[];
+  /** The work of one call, for rates. */
+  flops: number | undefined;
+  bytes: number | undefined;
+}
+
+/**
+ * The problem's Python code, in a process of its own. Each list has an item for each of the case's
+ * tensors, without guards. An item that means nothing, such as an input's answer, is empty or is
+ * ignored. Calls may overlap and take turns. If the code fails, they reject with an Error.
+ */
+export interface Author {
+  /** Whether `check` takes the place of comparing within tolerances. */
+  readonly hasCheck: boolean;
+  /** For a case whose inputs are "generated". The same label gives the same inputs. */
+  generate(wanted: Case, label: string): Promise<Bytes[]>;
+  answer(wanted: Case, inputs: Bytes[]): Promise<Bytes[]>;
+  /** Why the outputs are wrong, or undefined if they are right. */
+  check(
+    wanted: Case,
+    inputs: Bytes[],
+    answers: Bytes[],
+    outputs: Bytes[],
+  ): Promise<string | undefined>;
 }
 
 export interface TimingRules {
@@ -50,10 +80,16 @@ export interface TimingRules {
 export interface Problem {
   tests: Case[];
   benchmarks: Case[];
+  /** The name of the function that solutions define. */
+  entry: string;
+  /** CUDA source. With a Python reference, there is `author` in its place. */
   reference: string | undefined;
+  author: Author | undefined;
   baseline: string | undefined;
   seconds: number;
   allowsCublas: boolean;
+  /** It is meant that zeros, a constant or an input would pass. */
+  allowsTrivialAnswers: boolean;
   timing: TimingRules;
   isOpenToRememberedAnswers: boolean;
   /** Of the file and of all that it names. */
@@ -73,6 +109,8 @@ const KEYS = [
   "tolerance",
   "seconds",
   "cublas",
+  "entry",
+  "allow_trivial",
   "timing",
 ];
 
@@ -129,6 +167,7 @@ function readTensor(entry: Entry, tensor: TensorArgument, folder: Folder): CaseT
   return {
     ...tensor,
     count: shape.reduce((product, length) => product * length, 1),
+    startsAsZeros: tensor.role === "output" && tensor.fill !== undefined,
     contents: tensor.role === "output" ? undefined : readContents(entry, tensor, shape, folder),
     expected: answer.exists ? folder.array(answer, tensor, shape) : undefined,
   };
@@ -171,6 +210,8 @@ function readCase(entry: Entry, all: Argument[], folder: Folder, hasReference: b
     values: Object.fromEntries(given.map((key) => [key, entry.member(key).value])) as Values,
     tensors,
     parameters: all.map((each) => (isTensor(each) ? null : readScalar(entry, each))),
+    flops: undefined,
+    bytes: undefined,
   };
 }
 
@@ -219,10 +260,13 @@ function interpret(root: Entry, folder: Folder): Problem {
   return {
     tests,
     benchmarks,
+    entry: root.member("entry").exists ? readName(root.member("entry")) : "solution",
     reference,
+    author: undefined,
     baseline,
     seconds: root.member("seconds").number(0.001, 86_400, 10),
     allowsCublas: root.member("cublas").flag(false),
+    allowsTrivialAnswers: root.member("allow_trivial").flag(false),
     timing: readTiming(root.member("timing")),
     isOpenToRememberedAnswers: [...tests, ...benchmarks].some(
       ({ tensors }) =>
