@@ -26,6 +26,7 @@ client_core_sources = files(
   'core/compile.c',
   'core/launch.c',
   'core/matmul.c',
+  'core/fft.c',
   'core/replay.c',
   'core/benchmark.c',
   # What the host calls to keep a session going.

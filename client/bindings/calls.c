@@ -1,6 +1,8 @@
 /* The exports of calls.def, and what those need that do more than call the client. */
 #include "client/bindings/exports.h"
 
+#include "client/core/fft.h"
+#include "client/core/random.h"
 #include "client/core/recording.h"
 #include "client/core/replay.h"
 #include "client/core/tensor.h"

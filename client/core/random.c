@@ -1,5 +1,7 @@
 /* Each device's generator, and the random fills that draw on it. The generator is Paddle's:
  * std::mt19937_64, seeded through a std::seed_seq of one element. */
+#include "client/core/random.h"
+
 #include "client/core/recording.h"
 #include "client/core/tensor.h"
 #include "client/core/value.h"
@@ -163,8 +165,9 @@ plw_status plw_context_set_generator_state(plw_context context, const plw_genera
     return PLW_OK;
 }
 
+/* Without a key, it draws on the device's generator. */
 static plw_status fill_randomly(plw_tensor tensor, plw_stream stream, bool is_normal, double a,
-                                double b)
+                                double b, const uint64_t *key)
 {
     plw_session *session = tensor.session;
     plw_extent extent;
@@ -187,24 +190,34 @@ static plw_status fill_randomly(plw_tensor tensor, plw_stream stream, bool is_no
         return plw_invalid(session, "%g and %g are out of range for %s", a, b,
                            plw_dtype_name(extent.dtype));
     PLW_TRY(plw_session_check_room(session, sizeof(plw_header) + sizeof(plw_msg_random)));
-    plw_generator *generator;
-    PLW_TRY(find_generator(plw_context_of(session, extent.device), &generator));
-    uint64_t counter = generator->device_offset;
-    generator->device_offset += extent.size / plw_dtype_size(extent.dtype);
+    uint64_t counter = 0;
+    if (!key) {
+        plw_generator *generator;
+        PLW_TRY(find_generator(plw_context_of(session, extent.device), &generator));
+        key = &generator->seed;
+        counter = generator->device_offset;
+        generator->device_offset += extent.size / plw_dtype_size(extent.dtype);
+    }
     PLW_TRY(plw_session_queue(session, PLW_MESSAGE(random, extent.storage, extent.offset, handle,
-                                                   extent.size, extent.dtype, is_normal, a, b,
-                                                   generator->seed, counter)));
+                                                   extent.size, extent.dtype, is_normal, a, b, *key,
+                                                   counter)));
     plw_storage_note_written(session, &extent);
     return PLW_OK;
 }
 
 plw_status plw_tensor_fill_uniform(plw_tensor tensor, plw_stream stream, double low, double high)
 {
-    return fill_randomly(tensor, stream, false, low, high);
+    return fill_randomly(tensor, stream, false, low, high, NULL);
 }
 
 plw_status plw_tensor_fill_normal(plw_tensor tensor, plw_stream stream, double mean,
                                   double deviation)
 {
-    return fill_randomly(tensor, stream, true, mean, deviation);
+    return fill_randomly(tensor, stream, true, mean, deviation, NULL);
+}
+
+plw_status plw_tensor_fill_from_key(plw_tensor tensor, plw_stream stream, bool is_normal,
+                                    uint64_t key)
+{
+    return fill_randomly(tensor, stream, is_normal, 0, 1, &key);
 }
