@@ -154,7 +154,8 @@ export class Attempt {
   async #checkedRun<T>(wanted: Case, run: () => Promise<T>): Promise<T> {
     const { reference } = this.#setting;
     const sandbox = this.#sandbox;
-    const inputs = makeInputs(wanted, this.#seed, this.#runs++);
+    const { author } = this.#setting.problem;
+    const inputs = await makeInputs(author, wanted, this.#seed, this.#runs++);
     const reserves = this.#isAlone || this.#isTiming;
     const [result, outputs] = await this.#onDevice(reserves, async () => {
       await sandbox.prepare(wanted);
@@ -169,7 +170,17 @@ export class Attempt {
     const answers = await reference.answer(wanted, inputs).catch((error: unknown) => {
       throw new Rejection("server_error", `the reference failed: ${messageOf(error)}`);
     });
-    this.#compare(wanted, answers, outputs);
+    if (!author?.hasCheck) this.#compare(wanted, answers, outputs);
+    else {
+      const reason = await author.check(
+        wanted,
+        inputs.map(insideOf),
+        answers,
+        outputs.map(insideOf),
+      );
+      if (reason !== undefined)
+        throw new Rejection("wrong_answer", reason || "the problem's check refused the outputs");
+    }
     return result;
   }
 

@@ -44,7 +44,8 @@ export class Evaluator {
     const probe = new Sandbox(target);
     this.#device = await probe.connect().finally(() => probe.close());
     for (const each of [...problem.tests, ...problem.benchmarks]) {
-      await reference.answer(each, makeInputs(each, drawSeed(), 0)).catch((error: unknown) => {
+      const inputs = await makeInputs(problem.author, each, drawSeed(), 0);
+      await reference.answer(each, inputs).catch((error: unknown) => {
         const hasFiles = each.tensors.some(({ expected }) => expected);
         throw problemError(
           hasFiles ? `${each.name}.expected` : `reference, in ${each.name}`,

@@ -2,7 +2,7 @@
 import { createCipheriv, createHash } from "node:crypto";
 
 import { type Bytes, encode, isReal, sizeOf } from "./elements.js";
-import type { Case, CaseTensor } from "./problem.js";
+import type { Author, Case, CaseTensor } from "./problem.js";
 
 /** A multiple of cudaMalloc's alignment. */
 export const GUARD_BYTES = 16 * 1024;
@@ -65,11 +65,21 @@ function makeContents(tensor: CaseTensor, noise: Noise): Bytes {
 }
 
 /** The same seed, case and run give the same bytes. */
-export function makeInputs({ name, tensors }: Case, seed: number, run: number): Bytes[] {
-  return tensors.map((tensor) => {
+export async function makeInputs(
+  author: Author | undefined,
+  wanted: Case,
+  seed: number,
+  run: number,
+): Promise<Bytes[]> {
+  const { name, tensors } = wanted;
+  const isGenerated = ({ contents }: CaseTensor) => contents?.kind === "generated";
+  const generated = tensors.some(isGenerated)
+    ? await author!.generate(wanted, `${seed} ${name} ${run}`)
+    : [];
+  return tensors.map((tensor, i) => {
     const noise = openNoise(`${seed} ${name} ${run} ${tensor.name}`);
     const guarded = new Uint8Array(byteCountOf(tensor) + 2 * GUARD_BYTES);
-    guarded.set(makeContents(tensor, noise), GUARD_BYTES);
+    guarded.set(isGenerated(tensor) ? generated[i]! : makeContents(tensor, noise), GUARD_BYTES);
     guarded.set(noise(GUARD_BYTES));
     guarded.set(noise(GUARD_BYTES), guarded.length - GUARD_BYTES);
     return guarded;

@@ -3,12 +3,13 @@ import { checkAnswer, checkUntouched } from "./compare.js";
 import type { Bytes } from "./elements.js";
 import { insideOf } from "./inputs.js";
 import { Lock } from "./lock.js";
-import type { Case, Problem } from "./problem.js";
+import type { Author, Case, Problem } from "./problem.js";
 import { Sandbox, type Target } from "./sandbox.js";
 import { Rejection } from "./verdicts.js";
 
 export class Reference {
   readonly #source: string;
+  readonly #author: Author | undefined;
   readonly #seconds: number;
   readonly #target: Target;
   readonly #device: Lock;
@@ -16,7 +17,8 @@ export class Reference {
   #sandbox: Sandbox | undefined;
 
   /** Without a reference, every case must have its files. */
-  constructor({ reference, seconds }: Problem, target: Target, device: Lock) {
+  constructor({ reference, author, seconds }: Problem, target: Target, device: Lock) {
+    this.#author = author;
     this.#source = reference ?? "";
     // It is written to be right, not fast.
     this.#seconds = Math.max(10 * seconds, 60);
@@ -51,6 +53,11 @@ export class Reference {
   }
 
   async #compute(wanted: Case, inputs: Bytes[]): Promise<Bytes[]> {
+    if (this.#author) {
+      return this.#author.answer(wanted, inputs.map(insideOf)).catch((error: Error) => {
+        throw new Rejection("wrong_answer", error.message);
+      });
+    }
     try {
       const sandbox = await this.#open();
       const outputs = await this.#device.run(false, async () => {
