@@ -15,8 +15,8 @@ FROM ${ROCM_IMAGE} AS rocm-toolkit
 FROM ${DEBIAN_IMAGE} AS system
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates curl g++ libcjson1 libclang-common-22-dev libclang-cpp22 libdw1 \
-        libopenblas0 libseccomp2 libssl3 libwebsockets17 lld-22 nodejs \
+        ca-certificates curl g++ libcjson1 libclang-common-22-dev libclang-cpp22 libcsv3 libdw1 \
+        libopenblas0 libseccomp2 libssl3 libutf8proc2 libwebsockets17 lld-22 nodejs \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin placewire
 

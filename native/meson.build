@@ -7,17 +7,24 @@ lws_dep = dependency('libwebsockets', version: '>=4.1', required: server_feature
 cjson_dep = dependency('libcjson', version: '>=1.7.13', required: server_feature)
 libdw_dep = dependency('libdw', required: server_feature)
 seccomp_dep = dependency('libseccomp', version: '>=2.5', required: server_feature)
-have_server = seccomp_dep.found() and lws_dep.found() and cjson_dep.found() and libdw_dep.found()
+rapidjson_dep = dependency('RapidJSON', version: '>=1.1', required: server_feature)
+utf8proc_dep = dependency('libutf8proc', version: '>=2.2', required: server_feature)
+csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: server_feature)
+lacking = []
+foreach name, dep : {
+  'libwebsockets': lws_dep,
+  'cJSON': cjson_dep,
+  'RapidJSON': rapidjson_dep,
+  'libcsv': csv_dep,
+  'utf8proc': utf8proc_dep,
+  'libdw': libdw_dep,
+  'libseccomp': seccomp_dep,
+}
+  lacking += dep.found() ? [] : name
+endforeach
+lacking += add_languages('cpp', native: false, required: server_feature) ? [] : 'a C++ compiler'
+have_server = lacking.length() == 0
 if not have_server
-  lacking = []
-  foreach name, dep : {
-    'libwebsockets': lws_dep,
-    'cJSON': cjson_dep,
-    'libdw': libdw_dep,
-    'libseccomp': seccomp_dep,
-  }
-    lacking += dep.found() ? [] : name
-  endforeach
   summary('Server', server_feature.disabled() ? 'no' : 'no; it needs ' + ', '.join(lacking))
   subdir_done()
 endif

@@ -16,6 +16,10 @@ has_library() {
     PATH=$PATH:/sbin ldconfig -p | grep -F "$1"
 }
 
+has_header() {
+    cc -E -include "$1" -x c /dev/null
+}
+
 has_libfuzzer() {
     compgen -G "$(clang --print-runtime-dir)/libclang_rt.fuzzer*"
 }
@@ -92,6 +96,9 @@ need_to_build_server() {
     need pkg-config command -v pkg-config
     need libwebsockets-dev pkg-config --exists libwebsockets
     need libcjson-dev pkg-config --exists libcjson
+    need rapidjson-dev pkg-config --exists RapidJSON
+    need libcsv-dev has_header csv.h
+    need libutf8proc-dev pkg-config --exists libutf8proc
     need libdw-dev pkg-config --exists libdw
     need libseccomp-dev pkg-config --exists libseccomp
     need libssl-dev pkg-config --exists openssl

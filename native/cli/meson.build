@@ -1,9 +1,13 @@
+roster_sources = files('roster.c', 'spreadsheet.c', 'typed_name.c')
+cli_deps = [gateway_deps, csv_dep, utf8proc_dep, dl_dep]
+
 cli_sources = files(
   'bridge.c',
   'cc.c',
   'devices.c',
   'eval.c',
   'files.c',
+  'handout.c',
   'inputs.c',
   'main.c',
   'make_rules.c',
@@ -18,16 +22,20 @@ cli_sources = files(
   'sources.c',
   'target.c',
   'token.c',
+  'token_changes.c',
+  'token_commands.c',
+  'token_file.c',
   'tunnel.c',
 )
 
 command = executable(
   'placewire',
   cli_sources,
+  roster_sources,
   flags_sources,
   gateway_sources,
   c_args: layout_args,
-  dependencies: [gateway_deps, dl_dep],
+  dependencies: cli_deps,
   install: true,
 )
 

@@ -2,7 +2,7 @@
 #include "native/cli/files.h"
 #include "native/cli/node.h"
 #include "native/cli/program.h"
-#include "native/gateway/settings.h"
+#include "native/gateway/values.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -29,24 +29,23 @@ static const char usage[] =
     "  --dir DIRECTORY         Let it read and write there, as its working directory (no files)\n"
     "  --memory SIZE           The most that its host code may have (what Node allows)\n"
     "  --checked               On cpu, stop at a kernel's race or bad access, and say where\n"
-    "  --timeout SECONDS       How long it may run (600)\n"
+    "  --timeout SECONDS       How long it may run, such as 90 or 30m (600)\n"
     "  -h, --help              Print this text\n" PLW_NVCC_FLAGS_USAGE;
 
-static plw_status set_memory(plw_node_run *run, char *text, plw_error *error)
+static plw_status set_memory(plw_node_run *run, const char *text, plw_error *error)
 {
-    uint64_t size;
-    cJSON value = {.type = cJSON_String, .valuestring = text};
-    if (plw_read_size(&(plw_reading){.error = error}, &value, &size) != PLW_OK || size > MEMORY_MAX)
+    double size = plw_size_parse(text);
+    if (!(size >= 1 && size <= MEMORY_MAX))
         return invalid(error, "--memory takes a size of up to 16GiB, not \"%s\"", text);
-    return plw_node_set_number(run, "PLACEWIRE_MEMORY_BYTES", size, error);
+    return plw_node_set_number(run, "PLACEWIRE_MEMORY_BYTES", (uint64_t)size, error);
 }
 
 static plw_status set_timeout(plw_node_run *run, const char *text, plw_error *error)
 {
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds > 0 && seconds <= SECONDS_MAX))
-        return invalid(error, "--timeout takes a number of seconds, not \"%s\"", text);
+    double seconds = plw_duration_parse(text);
+    if (!(seconds > 0 && seconds <= SECONDS_MAX))
+        return invalid(error, "--timeout takes a number of seconds, or a time like 30m, not \"%s\"",
+                       text);
     return plw_node_set_number(run, "PLACEWIRE_TIMEOUT_MS", (uint64_t)(seconds * 1000), error);
 }
 

@@ -11,6 +11,7 @@
 #define unauthorized(error, ...) plw_fail(error, PLW_ERROR_UNAUTHORIZED, __VA_ARGS__)
 
 plw_list plw_accounts = {&plw_accounts, &plw_accounts};
+plw_file_stamp plw_accounts_stamp;
 
 static bool add_devices(const plw_inventory *inventory, const char *entry, plw_view *view)
 {
@@ -50,6 +51,14 @@ static plw_view view_of(const plw_token *token)
     return view;
 }
 
+static void warn_of_missing_units(const plw_token *token)
+{
+    plw_error doubt;
+    if (plw_limits_check_units(&token->limits, &doubt) != PLW_OK)
+        plw_log((plw_log_event){PLW_SEVERITY_WARNING, "unit_missing", .token_name = token->name},
+                "%s", doubt.message);
+}
+
 static plw_account *create_account(const plw_token *token)
 {
     plw_account *account = calloc(1, sizeof *account);
@@ -58,6 +67,8 @@ static plw_account *create_account(const plw_token *token)
     account->token = *token;
     account->token.devices = (plw_strings){0};
     account->view = view_of(token);
+    warn_of_missing_units(token);
+    plw_list_init(&account->link);
     plw_list_init(&account->sessions);
     return account;
 }
@@ -69,17 +80,11 @@ static void free_account(plw_account *account)
     free(account);
 }
 
-static void free_accounts(plw_list *accounts)
-{
-    PLW_LIST_EACH (at, accounts)
-        free_account(PLW_CONTAINER(at, plw_account, link));
-}
-
 /* Every account is compared in full, so the time taken says nothing of any of them. */
-static plw_account *find_account(plw_list *accounts, const uint8_t digest[PLW_DIGEST_SIZE])
+static plw_account *find_account(const uint8_t digest[PLW_DIGEST_SIZE])
 {
     plw_account *found = NULL;
-    PLW_LIST_EACH (at, accounts) {
+    PLW_LIST_EACH (at, &plw_accounts) {
         plw_account *account = PLW_CONTAINER(at, plw_account, link);
         if (CRYPTO_memcmp(account->token.sha256, digest, PLW_DIGEST_SIZE) == 0)
             found = account;
@@ -87,61 +92,117 @@ static plw_account *find_account(plw_list *accounts, const uint8_t digest[PLW_DI
     return found;
 }
 
-plw_status plw_accounts_read(plw_list *fresh, plw_error *error)
+static void free_fresh(plw_fresh_accounts *fresh)
 {
-    plw_list_init(fresh);
-    if (!plw_gateway.config->tokens)
-        return PLW_OK;
-    plw_tokens tokens = {0};
-    plw_status status =
-        plw_tokens_read(plw_gateway.config->tokens, &plw_gateway.config->limits, &tokens, error);
-    for (size_t i = 0; status == PLW_OK && i < tokens.count; i++) {
-        plw_account *account = create_account(&tokens.items[i]);
-        if (account)
-            plw_list_append(fresh, &account->link);
-        else
-            status = plw_fail_memory(error);
+    for (size_t i = 0; fresh->accounts && i < fresh->tokens.count; i++) {
+        if (fresh->accounts[i])
+            free_account(fresh->accounts[i]);
     }
-    plw_tokens_free(&tokens);
+    free(fresh->accounts);
+    plw_tokens_free(&fresh->tokens);
+}
+
+static plw_status create_accounts(plw_fresh_accounts *fresh, plw_error *error)
+{
+    fresh->accounts = calloc(fresh->tokens.count + 1, sizeof(plw_account *));
+    if (!fresh->accounts)
+        return plw_fail_memory(error);
+    for (size_t i = 0; i < fresh->tokens.count; i++) {
+        fresh->accounts[i] = create_account(&fresh->tokens.items[i]);
+        if (!fresh->accounts[i])
+            return plw_fail_memory(error);
+    }
+    return PLW_OK;
+}
+
+plw_status plw_accounts_read(plw_fresh_accounts *fresh, plw_error *error)
+{
+    const plw_config *config = plw_gateway.config;
+    *fresh = (plw_fresh_accounts){0};
+    if (!config->tokens)
+        return PLW_OK;
+    /* It is taken first, so that a change during the reading is seen later. */
+    fresh->stamp = plw_file_stamp_of(config->tokens);
+    plw_status status = plw_tokens_read(config->tokens, &config->limits, &fresh->tokens, error);
+    if (status == PLW_OK)
+        status = create_accounts(fresh, error);
     if (status != PLW_OK)
-        free_accounts(fresh);
+        free_fresh(fresh);
     return status;
 }
 
-plw_status plw_account_check_unchanged(const plw_account *account, plw_list *fresh,
+static plw_account **slot_of(const plw_fresh_accounts *fresh, const plw_token *token)
+{
+    return &fresh->accounts[token - fresh->tokens.items];
+}
+
+static plw_status check_not_suspended(const plw_token *token, plw_error *error)
+{
+    if (token->suspended)
+        return unauthorized(error, "the token is suspended; ask the server's operator");
+    return PLW_OK;
+}
+
+plw_status plw_account_check_unchanged(const plw_account *account, const plw_fresh_accounts *fresh,
                                        plw_error *error)
 {
     if (!*account->token.name)
         return PLW_OK;
-    const plw_account *successor = find_account(fresh, account->token.sha256);
+    const plw_token *successor = plw_tokens_find_digest(&fresh->tokens, &account->token);
+    if (!successor && plw_tokens_find_name(&fresh->tokens, &account->token))
+        return unauthorized(error, "the token was revoked and replaced; ask the server's operator "
+                                   "for the new one");
     if (!successor)
         return unauthorized(error, "the token was revoked");
-    if (memcmp(&account->view, &successor->view, sizeof account->view) != 0)
+    PLW_TRY(check_not_suspended(successor, error));
+    if (memcmp(&account->view, &(*slot_of(fresh, successor))->view, sizeof account->view) != 0)
         return unauthorized(error, "the token's devices or grants have changed; connect again");
     return PLW_OK;
 }
 
-static void update(plw_account *account, plw_account *successor)
+/* A rotated token has spent what the one before it had. */
+static void hand_down_spending(const plw_account *account, const plw_fresh_accounts *fresh)
 {
-    if (!successor) {
+    const plw_token *namesake = plw_tokens_find_name(&fresh->tokens, &account->token);
+    plw_account *heir = namesake ? *slot_of(fresh, namesake) : NULL;
+    if (!heir)
+        return;
+    heir->kernel_time = account->kernel_time;
+    heir->compile_time = account->compile_time;
+    heir->kernel_seconds = account->kernel_seconds;
+    heir->compile_seconds = account->compile_seconds;
+}
+
+static void update(plw_account *account, plw_fresh_accounts *fresh)
+{
+    const plw_token *token = plw_tokens_find_digest(&fresh->tokens, &account->token);
+    if (!token) {
+        hand_down_spending(account, fresh);
         free_account(account);
         return;
     }
-    account->token = successor->token;
-    account->view = successor->view;
+    plw_account **successor = slot_of(fresh, token);
+    account->token = (*successor)->token;
+    account->view = (*successor)->view;
     plw_buffer_free(&account->greeting);
-    free_account(successor);
+    free_account(*successor);
+    *successor = NULL;
 }
 
-void plw_accounts_replace(plw_list *fresh)
+void plw_accounts_replace(plw_fresh_accounts *fresh)
 {
     PLW_LIST_EACH (at, &plw_accounts) {
         plw_account *account = PLW_CONTAINER(at, plw_account, link);
         if (*account->token.name)
-            update(account, find_account(fresh, account->token.sha256));
+            update(account, fresh);
     }
-    while (!plw_list_is_empty(fresh))
-        plw_list_append(&plw_accounts, plw_list_pop(fresh));
+    for (size_t i = 0; i < fresh->tokens.count; i++) {
+        if (fresh->accounts[i])
+            plw_list_append(&plw_accounts, &fresh->accounts[i]->link);
+        fresh->accounts[i] = NULL;
+    }
+    plw_accounts_stamp = fresh->stamp;
+    free_fresh(fresh);
 }
 
 plw_status plw_accounts_open(char token[PLW_TOKEN_LENGTH + 1], plw_error *error)
@@ -154,7 +215,7 @@ plw_status plw_accounts_open(char token[PLW_TOKEN_LENGTH + 1], plw_error *error)
     if (!account)
         return plw_fail_memory(error);
     plw_list_append(&plw_accounts, &account->link);
-    plw_list named;
+    plw_fresh_accounts named;
     PLW_TRY(plw_accounts_read(&named, error));
     plw_accounts_replace(&named);
     return PLW_OK;
@@ -162,7 +223,8 @@ plw_status plw_accounts_open(char token[PLW_TOKEN_LENGTH + 1], plw_error *error)
 
 void plw_accounts_close(void)
 {
-    free_accounts(&plw_accounts);
+    PLW_LIST_EACH (at, &plw_accounts)
+        free_account(PLW_CONTAINER(at, plw_account, link));
 }
 
 plw_status plw_account_check_expiry(const plw_account *account, plw_error *error)
@@ -182,10 +244,11 @@ plw_status plw_account_authorize(const char *token, size_t size, plw_account **o
                                    "its #token= part");
     uint8_t digest[PLW_DIGEST_SIZE];
     SHA256((const unsigned char *)token, size, digest);
-    *out = find_account(&plw_accounts, digest);
+    *out = find_account(digest);
     if (!*out)
         return unauthorized(error, "the token is wrong or revoked; the one that a server prints is "
                                    "new each time that it starts");
+    PLW_TRY(check_not_suspended(&(*out)->token, error));
     return plw_account_check_expiry(*out, error);
 }
 

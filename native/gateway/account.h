@@ -4,6 +4,7 @@
 
 #include "native/gateway/tokens.h"
 #include "native/ipc/inventory.h"
+#include "native/support/file_stamp.h"
 #include "protocol/support/list.h"
 
 /* Time that counts against a limit per hour, and is forgiven at that rate. Starts zeroed. */
@@ -29,17 +30,25 @@ typedef struct plw_account {
 } plw_account;
 
 extern plw_list plw_accounts;
+extern plw_file_stamp plw_accounts_stamp; /* of the token file that they came from */
+
+/* What the token file says now. */
+typedef struct plw_fresh_accounts {
+    plw_file_stamp stamp;
+    plw_tokens tokens;
+    plw_account **accounts; /* one for each token */
+} plw_fresh_accounts;
 
 /* Makes the start-up token, which may do everything, and reads the token file. */
 plw_status plw_accounts_open(char token[PLW_TOKEN_LENGTH + 1], plw_error *error);
 void plw_accounts_close(void);
 
 /* A reload has three steps: read the token file, which changes nothing; end the sessions of each
- * account that fails the check; and replace the accounts, which empties `fresh`. */
-plw_status plw_accounts_read(plw_list *fresh, plw_error *error);
-plw_status plw_account_check_unchanged(const plw_account *account, plw_list *fresh,
+ * account that fails the check; and replace the accounts, which frees `fresh`. */
+plw_status plw_accounts_read(plw_fresh_accounts *fresh, plw_error *error);
+plw_status plw_account_check_unchanged(const plw_account *account, const plw_fresh_accounts *fresh,
                                        plw_error *error);
-void plw_accounts_replace(plw_list *fresh);
+void plw_accounts_replace(plw_fresh_accounts *fresh);
 
 plw_status plw_account_authorize(const char *token, size_t size, plw_account **out,
                                  plw_error *error);

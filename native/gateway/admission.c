@@ -4,6 +4,7 @@
 #include "native/gateway/greeting.h"
 #include "native/gateway/host_memory.h"
 #include "native/gateway/relay.h"
+#include "native/gateway/token_watch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -127,6 +128,7 @@ plw_status plw_admit_hello(const plw_record *hello, plw_buffer *reply, plw_gatew
 {
     plw_account *account;
     PLW_TRY(check_version(plw_decode_hello(hello), error));
+    plw_token_watch_look();
     PLW_TRY(plw_account_authorize(hello->payload, hello->payload_size, &account, error));
     if (plw_gateway.drain_deadline != 0 || plw_loop.is_stopping)
         return plw_fail(error, PLW_ERROR_SERVER_BUSY, "the server is shutting down");

@@ -42,7 +42,7 @@ void plw_config_free(plw_config *config)
 bool plw_config_enables(const plw_config *config, const char *backend)
 {
     for (size_t i = 0; i < config->backends.count; i++) {
-        if (strcmp(config->backends.items[i], backend) == 0)
+        if (strcasecmp(config->backends.items[i], backend) == 0)
             return true;
     }
     return config->backends.count == 0 || strcmp(backend, "cpu") == 0;
@@ -241,7 +241,7 @@ plw_status plw_config_read_json(const plw_reading *from, const cJSON *root)
 plw_status plw_config_read(plw_config *config, const char *path, plw_error *error)
 {
     cJSON *root = NULL;
-    plw_status status = plw_parse_settings_file(path, &root, error);
+    plw_status status = plw_json_parse_file(path, PLW_JSON_RELAXED, &root, error);
     if (status == PLW_OK)
         status = plw_config_read_json(&(plw_reading){config, path, error}, root);
     cJSON_Delete(root);

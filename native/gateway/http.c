@@ -5,6 +5,7 @@
 #include "native/gateway/pending_connections.h"
 #include "native/gateway/prometheus.h"
 #include "native/gateway/session.h"
+#include "native/gateway/token_watch.h"
 #include "native/gateway/websocket.h"
 #include "native/ipc/process.h"
 
@@ -197,6 +198,7 @@ static plw_status authorize_bearer(struct lws *wsi, plw_account **out, plw_error
                         "/metrics needs the header \"Authorization: Bearer TOKEN\"");
     const char *token = value + strlen(scheme);
     token += strspn(token, " ");
+    plw_token_watch_look();
     return plw_account_authorize(token, strlen(token), out, error);
 }
 

@@ -128,6 +128,32 @@ plw_status plw_read_token_limits(const plw_reading *from, const cJSON *value, vo
     return plw_read_into(limits, from, value, first);
 }
 
+plw_status plw_limits_check_units(const plw_limits *limits, plw_error *error)
+{
+    static const uint64_t USEFUL_BYTES_MIN = 1024;
+    const struct {
+        const char *key;
+        uint64_t bytes;
+    } sizes[] = {
+        {"server_memory_bytes", limits->server_memory_bytes},
+        {"memory_bytes", limits->memory_bytes},
+        {"host_memory_bytes", limits->host_memory_bytes},
+        {"compile_memory_bytes", limits->compile_memory_bytes},
+        {"per_token.memory_bytes", limits->per_token.memory_bytes},
+        {"per_token.host_memory_bytes", limits->per_token.host_memory_bytes},
+        {"per_device.memory_bytes", limits->per_device.memory_bytes},
+    };
+    for (size_t i = 0; i < PLW_COUNT(sizes); i++) {
+        uint64_t bytes = sizes[i].bytes;
+        if (bytes > 0 && bytes < USEFUL_BYTES_MIN)
+            return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
+                            "%s is only %" PRIu64 " bytes; give a unit, as in %" PRIu64
+                            "GiB or %" PRIu64 "MiB",
+                            sizes[i].key, bytes, bytes, bytes);
+    }
+    return PLW_OK;
+}
+
 /* Counts of open files. */
 enum {
     /* libwebsockets sizes its tables by the limit, so it is not raised without end. */

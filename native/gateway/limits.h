@@ -60,6 +60,10 @@ plw_limits plw_limits_defaults(void);
 plw_status plw_read_limits(const plw_reading *from, const cJSON *value, void *limits);
 plw_status plw_read_token_limits(const plw_reading *from, const cJSON *value, void *limits);
 
+/* Fails if a limit on memory is so small that its unit must have been left out. Reading lets those
+ * pass, since a stored file must open. */
+plw_status plw_limits_check_units(const plw_limits *limits, plw_error *error);
+
 /* Raises the limit on open files, which the launcher inherits, as far as these limits need and the
  * system allows. Warns if that is too low. */
 void plw_descriptors_raise_limit(const plw_limits *limits);

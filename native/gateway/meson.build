@@ -1,6 +1,8 @@
 # From the lowest layer up: a file refers only to those before it.
 gateway_sources = files(
   # What is read and found before the server runs. The other commands use these too.
+  'values.c',
+  'json_file.c',
   'settings.c',
   'limits.c',
   'config.c',
@@ -36,6 +38,7 @@ gateway_sources = files(
   'worker_requests.c',
   # Running sessions, and serving clients.
   'relay.c',
+  'token_watch.c',
   'admission.c',
   'websocket.c',
   'prometheus.c',
@@ -43,4 +46,21 @@ gateway_sources = files(
   'supervision.c',
   'server.c',
 )
-gateway_deps = [client_internals_dep, confine_dep, lws_dep, cjson_dep, math_dep, threads_dep]
+
+relaxed_json_dep = declare_dependency(
+  link_with: static_library(
+    'relaxed_json',
+    'relaxed_json.cpp',
+    dependencies: [protocol_dep, rapidjson_dep.as_system()],
+    override_options: ['cpp_std=c++14'],
+  ),
+)
+gateway_deps = [
+  client_internals_dep,
+  confine_dep,
+  relaxed_json_dep,
+  lws_dep,
+  cjson_dep,
+  math_dep,
+  threads_dep,
+]

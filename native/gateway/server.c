@@ -12,6 +12,7 @@
 #include "native/gateway/reservations.h"
 #include "native/gateway/spares.h"
 #include "native/gateway/supervision.h"
+#include "native/gateway/token_watch.h"
 #include "native/ipc/process.h"
 #include "native/support/log.h"
 #include "native/support/memfile.h"
@@ -69,20 +70,6 @@ static void report_reload(const char *what, plw_status status, const plw_error *
         plw_log_warning("reload_failed", "kept the old %s: %s", what, error->message);
 }
 
-static plw_status reload_tokens(plw_error *error)
-{
-    plw_list fresh;
-    PLW_TRY(plw_accounts_read(&fresh, error));
-    PLW_LIST_EACH (at, &plw_sessions.list) {
-        plw_gateway_session *session = PLW_CONTAINER(at, plw_gateway_session, link);
-        plw_error cause;
-        if (plw_account_check_unchanged(session->account, &fresh, &cause) != PLW_OK)
-            plw_relay_end(session, &cause);
-    }
-    plw_accounts_replace(&fresh);
-    return PLW_OK;
-}
-
 /* Each by itself, so that a bad certificate does not hold up a revocation. */
 static void reload(void)
 {
@@ -93,7 +80,7 @@ static void reload(void)
                         "SIGHUP reloads tokens and a certificate, and this server has "
                         "neither; other settings need a restart");
     if (config->tokens)
-        report_reload("tokens", reload_tokens(&error), &error);
+        report_reload("tokens", plw_tokens_reload(&error), &error);
     if (plw_gateway.certificate.loaded)
         report_reload("certificate",
                       plw_certificate_load(&plw_gateway.certificate, &config->tls, &error), &error);
@@ -216,6 +203,7 @@ static plw_status serve(plw_inventory *inventory, const plw_server_options *opti
     PLW_TRY(start_loop(error));
     plw_spares_start();
     plw_supervision_start();
+    plw_token_watch_start();
 
     plw_server_address address = {
         .authority = listening.authority,
@@ -250,6 +238,7 @@ static void take_down(void)
     plw_spares_dismiss();
     plw_listener_stop();
     plw_supervision_stop();
+    plw_token_watch_stop();
     plw_reservations_stop();
     plw_background_stop();
     if (plw_loop.context)

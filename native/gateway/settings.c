@@ -1,15 +1,12 @@
 #include "native/gateway/settings.h"
 
+#include "native/gateway/values.h"
 #include "protocol/support/buffer.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
 enum {
     SECONDS_MAX = 365 * 24 * 3600
@@ -17,9 +14,14 @@ enum {
 
 static const double LARGEST_EXACT_INTEGER = 9007199254740992.0;
 
+static double quantity_of(const cJSON *value, double (*parse)(const char *text))
+{
+    return cJSON_IsString(value) ? parse(value->valuestring) : cJSON_GetNumberValue(value);
+}
+
 plw_status plw_read_count(const plw_reading *from, const cJSON *value, void *field)
 {
-    double count = cJSON_GetNumberValue(value);
+    double count = quantity_of(value, plw_number_parse);
     if (!(count >= 1 && count <= LARGEST_EXACT_INTEGER) || count != floor(count))
         return plw_misread(from, "it must be a whole number above zero");
     *(uint64_t *)field = (uint64_t)count;
@@ -28,7 +30,8 @@ plw_status plw_read_count(const plw_reading *from, const cJSON *value, void *fie
 
 plw_status plw_check_version(const plw_reading *from, const cJSON *root, int newest)
 {
-    double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(root, "version"));
+    double version =
+        quantity_of(cJSON_GetObjectItemCaseSensitive(root, "version"), plw_number_parse);
     if (version > newest)
         return plw_misread(from,
                            "its format is version %g, and this placewire reads %d; upgrade it",
@@ -38,47 +41,31 @@ plw_status plw_check_version(const plw_reading *from, const cJSON *root, int new
 
 plw_status plw_read_seconds(const plw_reading *from, const cJSON *value, void *field)
 {
-    double seconds = cJSON_GetNumberValue(value);
+    double seconds = quantity_of(value, plw_duration_parse);
     if (!(seconds > 0 && seconds <= SECONDS_MAX))
-        return plw_misread(from, "it must be a number of seconds, above zero and up to a year");
+        return plw_misread(from, "it must be a number of seconds, or a time like \"10s\" or "
+                                 "\"30m\", above zero and up to a year");
     *(double *)field = seconds;
     return PLW_OK;
 }
 
-/* NaN unless the text is a number with one of the units. */
-static double parse_size(const char *text)
-{
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {
-        {"", 1},     {"B", 1},        {"kB", 1e3},  {"KiB", 0x1p10}, {"MB", 1e6},
-        {"GB", 1e9}, {"MiB", 0x1p20}, {"TB", 1e12}, {"GiB", 0x1p30}, {"TiB", 0x1p40},
-    };
-    char *unit;
-    double number = strtod(text, &unit);
-    unit += strspn(unit, " ");
-    for (size_t i = 0; i < PLW_COUNT(units); i++) {
-        if (strcasecmp(unit, units[i].name) == 0)
-            return floor(number * units[i].bytes);
-    }
-    return NAN;
-}
-
 plw_status plw_read_size(const plw_reading *from, const cJSON *value, void *field)
 {
-    double size =
-        cJSON_IsString(value) ? parse_size(value->valuestring) : cJSON_GetNumberValue(value);
+    double size = quantity_of(value, plw_size_parse);
     if (!(size >= 1 && size <= LARGEST_EXACT_INTEGER) || size != floor(size))
-        return plw_misread(from, "it must be a count of bytes above zero, or a size like \"4GiB\"");
+        return plw_misread(
+            from, "it must be a count of bytes above zero, or a size like \"4GiB\" or \"512M\"");
     *(uint64_t *)field = (uint64_t)size;
     return PLW_OK;
 }
 
 plw_status plw_read_flag(const plw_reading *from, const cJSON *value, void *field)
 {
-    *(bool *)field = cJSON_IsTrue(value);
-    return cJSON_IsBool(value) ? PLW_OK : plw_misread(from, "it must be true or false");
+    const char *text = cJSON_IsString(value) ? value->valuestring : "";
+    bool is_true = cJSON_IsTrue(value) || strcasecmp(text, "true") == 0;
+    bool is_false = cJSON_IsFalse(value) || strcasecmp(text, "false") == 0;
+    *(bool *)field = is_true;
+    return is_true || is_false ? PLW_OK : plw_misread(from, "it must be true or false");
 }
 
 plw_status plw_read_path(const plw_reading *from, const cJSON *value, void *field)
@@ -139,7 +126,7 @@ plw_status plw_read_choice(const plw_reading *from, const char *text, const char
                            const char *const *choices, size_t *index)
 {
     for (*index = 0; text && choices[*index]; ++*index) {
-        if (strcmp(choices[*index], text) == 0)
+        if (strcasecmp(choices[*index], text) == 0)
             return PLW_OK;
     }
     plw_buffer known = {0};
@@ -181,46 +168,4 @@ plw_status plw_read_into(void *target, const plw_reading *from, const cJSON *obj
             return plw_error_prefix(from->error, "%s", found->key);
     }
     return PLW_OK;
-}
-
-plw_status plw_parse_settings(const char *text, size_t size, cJSON **out, plw_error *error)
-{
-    if (strlen(text) != size)
-        return invalid(error, "it is not UTF-8 text");
-    if (strspn(text, " \t\r\n") == size)
-        return invalid(error, "it is empty, and must hold a JSON object");
-    const char *end = text;
-    *out = cJSON_ParseWithOpts(text, &end, true);
-    if (*out)
-        return PLW_OK;
-    size_t line = 1;
-    for (const char *at = text; at < end; at++)
-        line += *at == '\n';
-    return invalid(error,
-                   "line %zu: this is not valid JSON, which has no comments, single quotes or "
-                   "trailing commas",
-                   line);
-}
-
-static plw_status read_file(const char *path, char *text, cJSON **out, plw_error *error)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return invalid(error, "%s", strerror(errno));
-    size_t size = fread(text, 1, PLW_SETTINGS_FILE_MAX + 1, file);
-    int problem = ferror(file) ? errno : 0;
-    fclose(file);
-    if (problem != 0)
-        return invalid(error, "%s", strerror(problem));
-    if (size > PLW_SETTINGS_FILE_MAX)
-        return invalid(error, "it is larger than the limit of %d bytes", PLW_SETTINGS_FILE_MAX);
-    return plw_parse_settings(text, size, out, error);
-}
-
-plw_status plw_parse_settings_file(const char *path, cJSON **out, plw_error *error)
-{
-    char *text = calloc(PLW_SETTINGS_FILE_MAX + 2, 1);
-    plw_status status = text ? read_file(path, text, out, error) : plw_fail_memory(error);
-    free(text);
-    return status;
 }

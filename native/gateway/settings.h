@@ -3,14 +3,8 @@
 #ifndef PLW_GATEWAY_SETTINGS_H
 #define PLW_GATEWAY_SETTINGS_H
 
+#include "native/gateway/json_file.h"
 #include "native/support/string_list.h"
-#include "protocol/support/error.h"
-
-#include <cJSON.h>
-
-enum {
-    PLW_SETTINGS_FILE_MAX = 4 * 1024 * 1024
-};
 
 typedef struct plw_reading {
     void *target; /* the struct that is being filled */
@@ -30,15 +24,12 @@ typedef struct plw_setting {
 /* The first two members, for a field that is named like its key. */
 #define PLW_SETTING(type, field) #field, offsetof(type, field)
 
-/* The caller deletes the result. A failure does not name the file yet. */
-plw_status plw_parse_settings(const char *text, size_t size, cJSON **out, plw_error *error);
-plw_status plw_parse_settings_file(const char *path, cJSON **out, plw_error *error);
-
 /* `settings` end with a zeroed one. An unknown or repeated key is a failure. */
 plw_status plw_read_into(void *target, const plw_reading *from, const cJSON *object,
                          const plw_setting *settings);
 
-/* Seconds are a double, and counts and sizes a uint64_t. All are above zero. */
+/* Seconds are a double, and counts and sizes a uint64_t. All are above zero. Each may be text,
+ * as values.h reads it. */
 plw_status plw_read_count(const plw_reading *from, const cJSON *value, void *field);
 plw_status plw_read_seconds(const plw_reading *from, const cJSON *value, void *field);
 plw_status plw_read_size(const plw_reading *from, const cJSON *value, void *field);
@@ -55,7 +46,7 @@ plw_status plw_read_path(const plw_reading *from, const cJSON *value, void *fiel
 plw_status plw_read_strings(const plw_reading *from, const cJSON *list, void *field);
 plw_status plw_read_paths(const plw_reading *from, const cJSON *list, void *field);
 
-/* Finds the text among `choices`, which end with NULL. `noun` says what they are. */
+/* Finds the text, in any case, among `choices`, which end with NULL. `noun` says what they are. */
 plw_status plw_read_choice(const plw_reading *from, const char *text, const char *noun,
                            const char *const *choices, size_t *index);
 

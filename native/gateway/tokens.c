@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/random.h>
 
 static const char DIGITS[] = "0123456789";
@@ -27,36 +28,6 @@ bool plw_make_random_hex(char *text, size_t length)
     return true;
 }
 
-const char *plw_time_text(time_t time, char text[PLW_TIME_TEXT_SIZE])
-{
-    struct tm parts;
-    strftime(text, PLW_TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &parts));
-    return text;
-}
-
-/* RFC 3339 lets a space stand for the T, and seconds have a fraction, which is dropped. */
-static const char *parse_time_of_day(const char *text, struct tm *parts)
-{
-    const char *rest = *text == 'T' || *text == ' ' ? strptime(text + 1, "%H:%M:%S", parts) : NULL;
-    if (rest && *rest == '.')
-        rest += 1 + strspn(rest + 1, DIGITS);
-    return rest ? strptime(rest, "%z", parts) : NULL;
-}
-
-bool plw_time_parse(const char *text, time_t *out)
-{
-    struct tm parts = {.tm_hour = 23, .tm_min = 59, .tm_sec = 59};
-    const char *rest = strptime(text, "%Y-%m-%d", &parts);
-    if (rest && *rest)
-        rest = parse_time_of_day(rest, &parts);
-    if (!rest || *rest)
-        return false;
-    /* timegm() would make the 30th of February a day in March. */
-    struct tm given = parts;
-    *out = timegm(&parts) - given.tm_gmtoff;
-    return parts.tm_mday == given.tm_mday && *out > 0;
-}
-
 bool plw_token_has_expired(const plw_token *token)
 {
     return token->expires != 0 && time(NULL) >= token->expires;
@@ -68,7 +39,7 @@ bool plw_device_entry_matches(const char *entry, const plw_place *place)
     size_t length = strcspn(entry, ":");
     snprintf(type, sizeof type, "%.*s", (int)length, entry);
     const char *builtin = plw_builtin_type(type);
-    return strcmp(builtin ? builtin : type, place->type) == 0 &&
+    return strcasecmp(builtin ? builtin : type, place->type) == 0 &&
            (!entry[length] || strtol(entry + length + 1, NULL, 10) == place->index);
 }
 
@@ -82,6 +53,20 @@ static plw_status read_name(const plw_reading *from, const cJSON *value, void *f
         return plw_misread(from, "it must be one line of 1 to %d bytes", PLW_TOKEN_NAME_MAX);
     memcpy(field, name, strlen(name) + 1);
     return PLW_OK;
+}
+
+/* Groups and notes are for the commands and for people. A server keeps neither. */
+static plw_status read_group(const plw_reading *from, const cJSON *value, void *field)
+{
+    (void)field;
+    char group[PLW_TOKEN_NAME_MAX + 1];
+    return read_name(from, value, group);
+}
+
+static plw_status read_note(const plw_reading *from, const cJSON *value, void *field)
+{
+    (void)field;
+    return cJSON_IsString(value) ? PLW_OK : plw_misread(from, "it must be text");
 }
 
 static plw_status read_digest(const plw_reading *from, const cJSON *value, void *field)
@@ -98,10 +83,11 @@ static plw_status read_digest(const plw_reading *from, const cJSON *value, void 
 
 static plw_status read_expiry(const plw_reading *from, const cJSON *value, void *field)
 {
-    if (cJSON_IsNull(value) || (cJSON_IsString(value) && plw_time_parse(value->valuestring, field)))
+    const char *text = cJSON_IsString(value) ? value->valuestring : "";
+    if (cJSON_IsNull(value) || strcasecmp(text, "never") == 0 || plw_time_parse(text, field))
         return PLW_OK;
     return plw_misread(from, "it must be null, a day like \"2027-06-30\", or a time like "
-                             "\"2027-06-30T12:00:00Z\"");
+                             "\"2027-06-30 17:00\", which is in UTC");
 }
 
 static bool is_device_entry(const char *entry)
@@ -153,6 +139,9 @@ static plw_status read_token(const plw_reading *from, const cJSON *entry, plw_to
         {PLW_SETTING(plw_token, devices), read_devices},
         {PLW_SETTING(plw_token, grants), read_grants},
         {PLW_SETTING(plw_token, limits), plw_read_token_limits},
+        {PLW_SETTING(plw_token, suspended), plw_read_flag},
+        {"group", 0, read_group},
+        {"note", 0, read_note},
         {0},
     };
     PLW_TRY(plw_read_into(token, from, entry, settings));
@@ -161,14 +150,61 @@ static plw_status read_token(const plw_reading *from, const cJSON *entry, plw_to
     return PLW_OK;
 }
 
-static plw_status check_last_is_new(const plw_reading *from, const plw_tokens *tokens)
+typedef int comparison(const void *one, const void *other);
+
+static int compare_names(const void *one, const void *other)
 {
-    const plw_token *last = &tokens->items[tokens->count - 1];
-    for (const plw_token *other = tokens->items; other < last; other++) {
-        if (strcmp(other->name, last->name) == 0)
-            return plw_misread(from, "another token has that name");
-        if (memcmp(other->sha256, last->sha256, PLW_DIGEST_SIZE) == 0)
-            return plw_misread(from, "\"%s\" has the same hash", other->name);
+    return strcmp((*(const plw_token *const *)one)->name, (*(const plw_token *const *)other)->name);
+}
+
+static int compare_digests(const void *one, const void *other)
+{
+    return memcmp((*(const plw_token *const *)one)->sha256,
+                  (*(const plw_token *const *)other)->sha256, PLW_DIGEST_SIZE);
+}
+
+static const plw_token *find(const plw_token **sorted, size_t count, const plw_token *like,
+                             comparison *compare)
+{
+    if (count == 0)
+        return NULL;
+    const plw_token **found = bsearch(&like, sorted, count, sizeof(plw_token *), compare);
+    return found ? *found : NULL;
+}
+
+const plw_token *plw_tokens_find_name(const plw_tokens *tokens, const plw_token *like)
+{
+    return find(tokens->by_name, tokens->count, like, compare_names);
+}
+
+const plw_token *plw_tokens_find_digest(const plw_tokens *tokens, const plw_token *like)
+{
+    return find(tokens->by_digest, tokens->count, like, compare_digests);
+}
+
+static const plw_token **sort(const plw_tokens *tokens, comparison *compare)
+{
+    const plw_token **sorted = calloc(tokens->count + 1, sizeof(plw_token *));
+    if (!sorted)
+        return NULL;
+    for (size_t i = 0; i < tokens->count; i++)
+        sorted[i] = &tokens->items[i];
+    qsort(sorted, tokens->count, sizeof(plw_token *), compare);
+    return sorted;
+}
+
+static plw_status index_tokens(const plw_reading *from, plw_tokens *tokens)
+{
+    const plw_token **by_name = tokens->by_name = sort(tokens, compare_names);
+    const plw_token **by_digest = tokens->by_digest = sort(tokens, compare_digests);
+    if (!by_name || !by_digest)
+        return plw_fail_memory(from->error);
+    for (size_t i = 1; i < tokens->count; i++) {
+        if (compare_names(&by_name[i - 1], &by_name[i]) == 0)
+            return plw_misread(from, "\"%s\": another token has that name", by_name[i]->name);
+        if (compare_digests(&by_digest[i - 1], &by_digest[i]) == 0)
+            return plw_misread(from, "\"%s\": \"%s\" has the same hash", by_digest[i]->name,
+                               by_digest[i - 1]->name);
     }
     return PLW_OK;
 }
@@ -193,12 +229,12 @@ static plw_status read_tokens(const plw_reading *from, const cJSON *list, void *
         tokens->items = items;
         plw_token *token = &items[tokens->count++];
         *token = (plw_token){.limits = *file->limits};
-        if (read_token(from, entry, token) == PLW_OK && check_last_is_new(from, tokens) == PLW_OK)
+        if (read_token(from, entry, token) == PLW_OK)
             continue;
         return *token->name ? plw_error_prefix(from->error, "\"%s\"", token->name)
                             : plw_error_prefix(from->error, "entry %zu", tokens->count);
     }
-    return PLW_OK;
+    return index_tokens(from, tokens);
 }
 
 plw_status plw_tokens_read_json(const cJSON *root, const plw_limits *limits, plw_tokens *out,
@@ -207,13 +243,13 @@ plw_status plw_tokens_read_json(const cJSON *root, const plw_limits *limits, plw
     static const plw_setting settings[] = {
         {PLW_SETTING(token_file, version), plw_read_count},
         {"tokens", 0, read_tokens},
+        {"note", 0, read_note},
         {0},
     };
     token_file file = {out, limits, 0};
     plw_reading from = {&file, "", error};
     PLW_TRY(plw_check_version(&from, root, PLW_TOKEN_FILE_VERSION));
-    double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(root, "version"));
-    if (version != PLW_TOKEN_FILE_VERSION || !cJSON_HasObjectItem(root, "tokens"))
+    if (!cJSON_HasObjectItem(root, "version") || !cJSON_HasObjectItem(root, "tokens"))
         return plw_misread(&from,
                            "it is no token file, which is {\"version\": %d, \"tokens\": [...]}",
                            PLW_TOKEN_FILE_VERSION);
@@ -224,7 +260,7 @@ plw_status plw_tokens_read(const char *path, const plw_limits *limits, plw_token
                            plw_error *error)
 {
     cJSON *root = NULL;
-    plw_status status = plw_parse_settings_file(path, &root, error);
+    plw_status status = plw_json_parse_file(path, PLW_JSON_STRICT, &root, error);
     if (status == PLW_OK)
         status = plw_tokens_read_json(root, limits, out, error);
     cJSON_Delete(root);
@@ -236,5 +272,7 @@ void plw_tokens_free(plw_tokens *tokens)
     for (size_t i = 0; i < tokens->count; i++)
         plw_strings_free(&tokens->items[i].devices);
     free(tokens->items);
+    free(tokens->by_name);
+    free(tokens->by_digest);
     *tokens = (plw_tokens){0};
 }

@@ -3,15 +3,13 @@
 #define PLW_GATEWAY_TOKENS_H
 
 #include "native/gateway/limits.h"
-
-#include <time.h>
+#include "native/gateway/values.h"
 
 enum {
     PLW_TOKEN_FILE_VERSION = 1,
     PLW_TOKEN_LENGTH = 48,
     PLW_TOKEN_NAME_MAX = 128,
     PLW_DIGEST_SIZE = 32,
-    PLW_TIME_TEXT_SIZE = 32,
 };
 
 /* Bits, in the order of their names. */
@@ -28,6 +26,7 @@ typedef struct plw_token {
     time_t expires;      /* zero for never */
     plw_strings devices; /* none means all */
     unsigned grants;
+    bool suspended;
     plw_limits limits; /* the server's, with its own over them */
 } plw_token;
 
@@ -35,6 +34,8 @@ typedef struct plw_token {
 typedef struct plw_tokens {
     plw_token *items;
     size_t count;
+    const plw_token **by_name; /* the items, sorted */
+    const plw_token **by_digest;
 } plw_tokens;
 
 /* Free the tokens even after a failure. */
@@ -44,6 +45,10 @@ plw_status plw_tokens_read(const char *path, const plw_limits *limits, plw_token
                            plw_error *error);
 void plw_tokens_free(plw_tokens *tokens);
 
+/* Each gives the token of that file which has the same name or digest as `like`, or NULL. */
+const plw_token *plw_tokens_find_name(const plw_tokens *tokens, const plw_token *like);
+const plw_token *plw_tokens_find_digest(const plw_tokens *tokens, const plw_token *like);
+
 /* Whether an entry of a token's `devices`, such as "gpu" or "cuda:1", stands for this place. */
 bool plw_device_entry_matches(const char *entry, const plw_place *place);
 
@@ -52,9 +57,5 @@ bool plw_token_has_expired(const plw_token *token);
 /* `length` is even, and at most PLW_TOKEN_LENGTH. */
 bool plw_make_random_hex(char *text, size_t length);
 void plw_write_hex(const uint8_t *bytes, size_t size, char *text);
-
-/* As "2027-06-30T12:00:00Z". The parser also takes a day alone, and then means its end. */
-const char *plw_time_text(time_t time, char text[PLW_TIME_TEXT_SIZE]);
-bool plw_time_parse(const char *text, time_t *out);
 
 #endif

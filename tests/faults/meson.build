@@ -19,7 +19,7 @@ executable(
   objects: command.extract_all_objects(recursive: false),
   c_args: '-DROLE=ROLE_GATEWAY',
   link_args: wraps,
-  dependencies: gateway_deps,
+  dependencies: cli_deps,
 )
 executable(
   'worker',

@@ -121,7 +121,16 @@ export async function makeSeeds() {
       "fma.rn.f32 $0, -0f3F800000, 0d4008000000000000, 1.5e-3 / .25;",
     ],
     ring: ringSeeds(replies),
-    settings: [JSON.stringify(config), `\ufeff${JSON.stringify(tokens, null, "\r\n")}`],
+    roster: [
+      '\ufeffCS 101;;\r\n\r\nId;"NAME";Group\r\n1;"=King; ""Ada""";lab 1\r\n2;Jose\u0301\u00a0;\r\n',
+      Buffer.from("\ufeffname\tgroup\nada\t1\n", "utf16le"),
+      "name\nada\ngrace",
+    ],
+    settings: [
+      JSON.stringify(config),
+      `\ufeff${JSON.stringify(tokens, null, "\r\n")}`,
+      '// why\n{"limits": {"memory_bytes": "2Gi", /* and */ "idle_seconds": "30m",}, "spin": "true"}',
+    ],
     websocket: [parts([HANDSHAKE, ...replies.map(frame), [0x89, 1, 7], [0x88, 2, 3, 232]])],
     worker: workerSeeds(up, down),
   };

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     cJSON *root = NULL;
     char *text = calloc(1, size + 1);
     memcpy(text, bytes, size);
-    if (plw_parse_settings(text, size, &root, &error) == PLW_OK) {
+    if (plw_json_parse(text, size, PLW_JSON_RELAXED, &root, &error) == PLW_OK) {
         plw_config config = plw_config_defaults();
         plw_tokens tokens = {0};
         plw_tokens_read_json(root, &config.limits, &tokens, &error);

@@ -150,16 +150,20 @@ test("a configuration error names the file and the key or line", async () => {
   const mistakes = [
     ['{"limit": {}}', /unknown key "limit"; the keys are limits, /],
     ['{"later": 1, "version": 2}', /its format is version 2, and this placewire reads 1; upgrade/],
-    ['{"version": "1"}', /version: .*whole number/],
+    ['{"version": "one"}', /version: .*whole number/],
     ['{"limits": {"session": 1}}', /limits: unknown key "session"/],
     ['{"limits": {"sessions": 0}}', /limits: sessions: .*above zero/],
-    ['{"limits": {"sessions": "3"}}', /limits: sessions: .*whole number/],
+    ['{"limits": {"sessions": "3G"}}', /limits: sessions: .*whole number/],
+    ['{"limits": {"idle_seconds": "1M"}}', /idle_seconds: .*like "10s"/],
+    ['{\n"limits": {"memory_bytes": 2G}}', /line 2: .*such as "2G", go in straight double quotes/],
+    ['{"spin": true, // and\n"spin": false,}', /"spin" is given twice/],
+    ["[".repeat(1 << 20), /line 1: /],
     ['{"limits": {"memory_bytes": "4 gigs"}}', /memory_bytes: .*like "4GiB"/],
     ['{"limits": {"compile_seconds": 1e999}}', /compile_seconds: .*seconds/],
     ['{"limits": {}, "limits": {}}', /"limits" is given twice/],
     ['{"backends": ["nvidia"]}', /no backend "nvidia"; there are .*cuda/],
     ['{"plugins": "one.so"}', /plugins: .*list of strings/],
-    ['{\r\n"limits": {}\r\n// why\r\n}', /line 3: .*not valid JSON/],
+    ['{\r\n"limits": {} // why\r\n"spin": true}', /line 3: .*not valid JSON/],
     ['\ufeff{}\n\n{"limits": {}}', /line 3: /],
     ["", /it is empty/],
     ["[]", /must be a JSON object/],
@@ -181,4 +185,31 @@ test("a configuration error names the file and the key or line", async () => {
     await placewire(["devices", "--config", "absent.json"]),
     /absent\.json: No such file/,
   );
+});
+
+test("a configuration may have comments, trailing commas and values as people type them", () => {
+  const configFile = fileOf(`\ufeff// The class's server\r
+    {
+      "version": "1", "backends": ["CPU",], "spin": "false", "log": {"level": "Info"},
+      "allowed_origins": ["https://lab.example"], /* its slashes begin no comment */
+      "limits": {
+        "sessions": "40", "kernel_seconds": "10s", "compile_seconds": "1.5 min",
+        "idle_seconds": "1y", "resume_seconds": "30m", "output_bytes": "4096",
+        "memory_bytes": "2G", "per_token": {"memory_bytes": "2Gi",},
+        "per_device": {"memory_bytes": "512M"},
+      },
+    } // the end`);
+  return withServer({ build: sanitized, configFile }, async ({ url }) => {
+    const greeting = JSON.parse(await output(["devices", "--url", url, "--json"]));
+    assert.equal(greeting.resume_seconds, 1800);
+    assert.deepEqual(greeting.limits, {
+      kernel_seconds: 10,
+      compile_seconds: 90,
+      idle_seconds: 365 * 86_400,
+      output_bytes: 4096,
+      memory_bytes: 2e9,
+      per_token: { memory_bytes: 2 ** 31 },
+      per_device: { memory_bytes: 512e6 },
+    });
+  });
 });

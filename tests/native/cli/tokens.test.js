@@ -1,5 +1,6 @@
 // Named tokens: the command, the file, and what a server makes of them.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import {
   chmodSync,
   lstatSync,
@@ -14,26 +15,15 @@ import { test } from "node:test";
 
 import { connect } from "placewire";
 
+import { add, change, listed, newFile, token } from "./token_command.js";
 import cudaTargets from "../backends/cuda/target.js";
 import { discoverOpenCL } from "../backends/opencl/target.js";
 import { release, sanitized } from "../../support/paths.js";
-import { eventually, run, scratchDirectory } from "../../support/process.js";
+import { eventually, run } from "../../support/process.js";
 import { RawSession, startBystander } from "../../support/raw_session.js";
 import { command, reload, withServer, writeConfig } from "../../support/server.js";
 import { runKernel, urlWith, withTenants } from "../../support/tenants.js";
 import { assertFailed } from "../../support/scenario.js";
-
-const newFile = () => path.join(scratchDirectory(), "my tokens.json");
-const token = (file, ...args) => run(command(sanitized), ["token", ...args, "--tokens", file]);
-
-async function add(file, ...args) {
-  const { status, stdout, stderr } = await token(file, "add", ...args);
-  assert.equal(status, 0, stderr);
-  assert.match(stdout, /^[0-9a-f]{48}\n$/);
-  return stdout.trim();
-}
-
-const listed = async (file) => JSON.parse((await token(file, "list", "--json")).stdout);
 
 test("add, list and revoke keep a private file that holds no token", async () => {
   const file = newFile();
@@ -74,6 +64,92 @@ test("add takes an empty file, and times as other programs write them", async ()
   for (const { expires } of await listed(file)) assert.equal(expires, "2099-06-30T12:00:00Z");
 });
 
+test("values are understood as people type them", async () => {
+  const file = newFile();
+  const limits = ["memory_bytes=2G", "kernel_seconds=30m", "per_token.memory_bytes=512 Mi"];
+  const options = limits.flatMap((limit) => ["--limit", limit]);
+  await add(file, "a", "--expires", "2099-06-30 17:00", "--grant", "Admin", ...options);
+  await add(file, "b", "--expires", "1y", "--device", "CPU");
+  const [first, second] = await listed(file);
+  assert.equal(first.expires, "2099-06-30T17:00:00Z");
+  assert.equal(Math.round((Date.parse(second.expires) - Date.now()) / 86_400_000), 365);
+});
+
+test("names are tidied, so that two cannot look the same", async () => {
+  const file = newFile();
+  for (const name of ["\ufeffada\r", " Jose\u0301\u00a0 Mu\u200bn ", "a\u200cb"])
+    await add(file, name);
+  assert.deepEqual(
+    (await listed(file)).map(({ name }) => name),
+    ["ada", "José Mun", "a\u200cb"],
+  );
+  assertFailed(await token(file, "add", "ada "), /"ada": another token has that name/);
+  await change(file, "revoke", "ada\r");
+  assert.equal((await listed(file)).length, 2);
+});
+
+test("a file of the first release keeps its untidy names and its tiny limits", async () => {
+  const file = newFile();
+  const sha256 = (secret) => createHash("sha256").update(secret).digest("hex");
+  const entries = [
+    { name: "ada ", sha256: sha256("1") },
+    { name: "ada", sha256: sha256("2") },
+    { name: "\ufeffbob", sha256: sha256("3"), limits: { memory_bytes: 2 } },
+  ];
+  writeFileSync(file, JSON.stringify({ version: 1, tokens: entries }));
+  await withServer({ build: sanitized, args: ["--tokens", file] }, async (server) => {
+    for (const secret of ["1", "2", "3"]) await (await connect(urlWith(server, secret))).close();
+    assert.match(server.output.stderr, /unit_missing.*memory_bytes is only 2 bytes/);
+  });
+  await change(file, "update", "bob", "--note", "kept");
+  await change(file, "revoke", "ada ");
+  const { tokens } = JSON.parse(readFileSync(file, "utf8"));
+  assert.deepEqual(tokens, [entries[1], { ...entries[2], note: "kept" }]);
+});
+
+test("update changes only what it is given, for a name or a group", async () => {
+  const file = newFile();
+  const usual = ["--expires", "never", "--device", "gpu:0", "--grant", "metrics"];
+  const limits = ["--limit", "handles=99", "--limit", "per_token.sessions=2"];
+  await add(file, "ada", ...usual, ...limits, "--group", "Lab 1", "--note", "repeats");
+  await add(file, "bob", "--expires", "never", "--group", "lab 1");
+  await add(file, "eve", "--expires", "never");
+  const [ada, bob, eve] = await listed(file);
+
+  await change(file, "update", "--group", "LAB 1", "--limit", "per_token.memory_bytes=1G");
+  assert.deepEqual(await listed(file), [
+    { ...ada, limits: { handles: 99, per_token: { sessions: 2, memory_bytes: "1G" } } },
+    { ...bob, limits: { per_token: { memory_bytes: "1G" } } },
+    eve,
+  ]);
+
+  const keys = ["handles", "per_token.sessions", "per_token.memory_bytes"];
+  const defaults = keys.flatMap((key) => ["--limit", `${key}=default`]);
+  const cleared = ["--device", "all", "--grant", "none", "--group", "", "--note", ""];
+  await change(file, "update", "ada", ...defaults, ...cleared, "--expires", "2099-01-01");
+  await change(file, "update", "eve", "--group", "lab 2", "--device", "cpu");
+  assert.deepEqual((await listed(file))[0], { name: "ada", expires: "2099-01-01T23:59:59Z" });
+  assert.deepEqual(await listed(file, "--group", "lab 2"), [
+    { ...eve, group: "lab 2", devices: ["cpu"] },
+  ]);
+
+  await change(file, "revoke", "--group", "lab 1");
+  assert.deepEqual(
+    (await listed(file)).map(({ name }) => name),
+    ["ada", "eve"],
+  );
+});
+
+test("a token that cannot be printed is not made", async () => {
+  const file = newFile();
+  await add(file, "ada");
+  const before = readFileSync(file, "utf8");
+  const args = [command(sanitized), "token", "rotate", "ada", "--tokens", file];
+  const result = await run("sh", ["-c", '"$@" >/dev/full', "sh", ...args]);
+  assertFailed(result, /no token was made: cannot write the output/);
+  assert.equal(readFileSync(file, "utf8"), before);
+});
+
 test("tokens that are added at the same moment are all kept", async () => {
   const file = newFile();
   await Promise.all(Array.from({ length: 12 }, (_, index) => add(file, `student ${index}`)));
@@ -95,6 +171,15 @@ test("a mistaken command says why, and leaves the file as it was", async () => {
     [["add", "x", "--limit", "memory=1GiB"], /unknown key "memory"; the keys are memory_bytes/],
     [["add", "x", "--limit", "sessions=2"], /per_token.sessions/],
     [["add", "x", "--limit", "handles"], /KEY=VALUE/],
+    [["add", " "], /name: it must be one line/],
+    [["add", "x", "--expires", "30"], /--expires takes/],
+    [["add", "x", "--expires", "6M"], /--expires takes/],
+    [["add", "x", "--limit", "memory_bytes=2"], /memory_bytes is only 2 bytes; .* 2GiB/],
+    [["update", "first"], /say what to change/],
+    [["update", "first", "--limit", "memry_bytes=default"], /unknown key "memry_bytes"/],
+    [["update", "first", "--device", "all", "--device", "cpu"], /"all" does not go with/],
+    [["revoke", "--group", ""], /--group is empty/],
+    [["suspend", "--group", "lab"], /has no token in the group "lab"/],
     [["revoke", "second"], /has no token "second"/],
   ];
   for (const [args, pattern] of mistakes) {
@@ -103,7 +188,8 @@ test("a mistaken command says why, and leaves the file as it was", async () => {
     assert.equal(result.stdout, "");
   }
   assert.equal(readFileSync(file, "utf8"), before);
-  for (const args of [[], ["remove", "first"], ["add"], ["list", "first"]])
+  const misuses = ["remove first", "add", "list first", "revoke", "revoke first --group lab"];
+  for (const args of [[], ...misuses.map((words) => words.split(" "))])
     assert.equal((await token(file, ...args)).status, 2);
 });
 
@@ -114,6 +200,7 @@ test("a bad token file is named, with the line or key and the cause", async () =
     ['{"version": 2, "tokens": [], "new": 1}', /format is version 2.*upgrade/],
     ['{"tokens": []}', /no token file/],
     ['{"version": 1,\r\n"tokens": [,]}', /line 2: /],
+    ['{"version": 1,\n// why\n"tokens": []}', /line 2: .*strict JSON.*"note" key/],
     [of({ ...entry, sha256: "abc" }), /tokens: "a": sha256: .*64 hexadecimal/],
     [of(entry, { ...entry, name: "b" }), /"b": "a" has the same hash/],
     [of(entry, { sha256: "cd".repeat(32) }), /entry 2: it needs a "name"/],
@@ -149,23 +236,52 @@ test("a running server", async (t) => {
     const survivor = await open(kept);
     const tensor = survivor.context("cpu").array(Int8Array.of(5));
 
-    await t.test("ends a revoked token's sessions at SIGHUP, and takes a new token", async () => {
+    await t.test("ends a revoked token's sessions by itself, and takes a new token", async () => {
       const attached = await open(doomed);
       const detached = await RawSession.open(server, { token: doomed });
       detached.socket.terminate();
       await token(file, "revoke", "doomed");
-      const added = await add(file, "added");
-      assert.match(await reload(server), /reloaded the tokens/);
       await attached.closed;
       await assert.rejects(attached.ping(), { code: "unauthorized", message: /was revoked/ });
       await (await detached.resume(server)).expect("goodbye", /^unauthorized: .*was revoked/);
       await assert.rejects(open(doomed), { code: "unauthorized" });
-      await (await open(added)).close();
+      await (await open(await add(file, "added"))).close();
+    });
+
+    await t.test("suspends and resumes a group", async () => {
+      const secret = await add(file, "paused", "--group", "lab");
+      const session = await open(secret);
+      await change(file, "suspend", "--group", "lab");
+      await session.closed;
+      const expected = { code: "unauthorized", message: /the token is suspended/ };
+      await assert.rejects(session.ping(), expected);
+      await assert.rejects(open(secret), expected);
+      assert.match(await change(file, "list"), /^paused .* suspended /m);
+      await change(file, "resume", "--group", "lab");
+      await (await open(secret)).close();
+    });
+
+    await t.test("replaces a rotated token, which keeps its limits", async () => {
+      const old = await add(file, "leaked", "--limit", "memory_bytes=1M");
+      const session = await open(old);
+      const url = await change(file, "rotate", "leaked", "--url", server.url);
+      await session.closed;
+      await assert.rejects(session.ping(), { code: "unauthorized", message: /replaced/ });
+      await assert.rejects(open(old), { code: "unauthorized" });
+      const next = await connect(url);
+      await assert.rejects(next.context("cpu").zeros("int8", [2e6]).read(), /memory_bytes/);
+      await next.close();
+    });
+
+    await t.test("keeps the sessions of a token whose limits change", async () => {
+      await change(file, "update", "kept", "--limit", "per_token.sessions=1");
+      await assert.rejects(open(kept), /per_token.sessions/);
+      await change(file, "update", "kept", "--limit", "per_token.sessions=default");
+      await (await open(kept)).close();
     });
 
     await t.test("ends a token's sessions when it expires", async () => {
       const brief = await add(file, "brief", "--expires", "3s");
-      await reload(server);
       const session = await open(brief);
       await session.closed;
       const expected = { code: "unauthorized", message: /the token expired at \d{4}-/ };
@@ -176,10 +292,16 @@ test("a running server", async (t) => {
       );
     });
 
-    await t.test("keeps the old tokens after a bad reload", async () => {
+    await t.test("keeps the old tokens while the file is bad, and follows it again", async () => {
+      const good = readFileSync(file, "utf8");
       writeFileSync(file, "{");
-      assert.match(await reload(server), /kept the old tokens: .*my tokens\.json: line 1/);
       await (await open(kept)).close();
+      await eventually("the warning", () =>
+        /kept the old tokens: .*my tokens\.json: line 1/.test(server.output.stderr),
+      );
+      assert.match(await reload(server), /my tokens\.json: line 1/);
+      writeFileSync(file, good);
+      await (await open(await add(file, "later"))).close();
     });
 
     assert.deepEqual(await tensor.read(), Int8Array.of(5));
