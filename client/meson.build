@@ -31,6 +31,7 @@ client_core_sources = files(
   'core/benchmark.c',
   # What the host calls to keep a session going.
   'core/inbox.c',
+  'core/reset.c',
   'core/lifecycle.c',
 )
 client_blocking_sources = files('blocking/url.c', 'blocking/connect.c', 'blocking/calls.c')

@@ -23,6 +23,7 @@ enum {
     PLW_VERSION_WITH_64_BIT_PROGRAMS = 2,
     PLW_VERSION_WITH_ADDRESSES = 2,
     PLW_VERSION_WITH_LIMITS = 2,
+    PLW_VERSION_WITH_LASTING_OBJECTS = 2,
     PLW_VERSION_WITH_CALLS = 2,
 
     /* Bulk data moves in pieces of this size, which loopback TCP carries fastest. */

@@ -7,6 +7,7 @@
 typedef struct input_walk {
     plw_session *session;
     const plw_build_options *program; /* NULL for a module */
+    plw_buffer *copy;                 /* optional, for what it queues */
     bool queues;
     uint64_t size;
 } input_walk;
@@ -18,6 +19,8 @@ static plw_status visit_bytes(input_walk *walk, plw_part_kind kind, const char *
         plw_record part = plw_with_payload(PLW_MESSAGE(part, .kind = kind, .continues = done > 0),
                                            bytes + done, PLW_MIN(size - done, PLW_PIECE_SIZE));
         PLW_TRY(plw_session_queue_unchecked(walk->session, part, NULL));
+        if (walk->copy)
+            plw_record_append(walk->copy, part);
     }
     return PLW_OK;
 }
@@ -72,9 +75,10 @@ static plw_status visit_input(input_walk *walk, const char *source,
 }
 
 static plw_status queue_input(plw_session *session, const char *source,
-                              const plw_compile_options *options, const plw_build_options *program)
+                              const plw_compile_options *options, const plw_build_options *program,
+                              plw_buffer *copy)
 {
-    input_walk walk = {session, program, .queues = false};
+    input_walk walk = {session, program, copy, .queues = false};
     PLW_TRY(visit_input(&walk, source, options));
     if (options->flag_count > 0 && session->version < PLW_VERSION_WITH_FLAGS)
         return plw_fail(&session->error, PLW_ERROR_UNSUPPORTED,
@@ -86,6 +90,15 @@ static plw_status queue_input(plw_session *session, const char *source,
     PLW_TRY(plw_session_check_room(session, walk.size));
     walk.queues = true;
     return visit_input(&walk, source, options);
+}
+
+/* The module keeps it, to be loaded again after a reset. */
+static plw_status queue_module_input(plw_session *session, plw_object *module, const char *source,
+                                     const plw_compile_options *options)
+{
+    PLW_TRY(queue_input(session, source, options, NULL, &module->creation));
+    plw_record_append(&module->creation, PLW_MESSAGE(load, module->device, module->id));
+    return module->creation.failed ? plw_fail_memory(&session->error) : PLW_OK;
 }
 
 static plw_status deliver_module(plw_session *session, plw_pending *pending)
@@ -109,12 +122,13 @@ plw_status plw_module_compile_start(plw_context context, const char *source,
     PLW_REQUIRE(session, module);
     if (options)
         PLW_TRY(plw_session_read_sized(session, options, &settings, sizeof settings));
-    PLW_TRY(queue_input(session, source, &settings, NULL));
 
     plw_object *object;
     PLW_TRY(plw_object_create(session, PLW_OBJECT_MODULE, device, &object));
-    plw_status status = plw_request_ask(session, PLW_MESSAGE(compile, 0, device, object->id),
-                                        deliver_module, module, out);
+    plw_status status = queue_module_input(session, object, source, &settings);
+    if (status == PLW_OK)
+        status = plw_request_ask(session, PLW_MESSAGE(compile, 0, device, object->id),
+                                 deliver_module, module, out);
     if (status == PLW_OK)
         plw_pending_find(session, out->id)->object = object->id;
     else
@@ -162,7 +176,7 @@ plw_status plw_program_build_start(plw_context context, const char *source,
         .flags = given.flags,
         .flag_count = given.flag_count,
     };
-    PLW_TRY(queue_input(session, source, &common, &given));
+    PLW_TRY(queue_input(session, source, &common, &given, NULL));
 
     return plw_request_ask(session, PLW_MESSAGE(build, 0, device, PLW_PROGRAM_VERSION),
                            deliver_program, (void *)program, out);

@@ -54,3 +54,17 @@ void plw_handles_clear(plw_handle_table *table)
     *table = (plw_handle_table){.generation = table->generation,
                                 .generation_at_clear = table->generation};
 }
+
+void plw_handles_begin_epoch(plw_handle_table *table)
+{
+    while (table->count > 0 && table->slots[table->count - 1].id == 0)
+        table->count--;
+    table->first_free = 0;
+    for (uint32_t slot = table->count; slot-- > 0;) {
+        if (table->slots[slot].id == 0) {
+            table->slots[slot].next_free = table->first_free;
+            table->first_free = slot + 1;
+        }
+    }
+    table->generation_at_clear = table->generation;
+}

@@ -27,6 +27,9 @@ plw_status plw_handles_add(plw_handle_table *table, const void *record, size_t s
 void plw_handles_remove(plw_handle_table *table, uint64_t id);
 void plw_handles_clear(plw_handle_table *table);
 
+/* Like clearing, but it keeps the objects that are left, and the slots up to the last of them. */
+void plw_handles_begin_epoch(plw_handle_table *table);
+
 static inline void *plw_handles_find(const plw_handle_table *table, uint64_t id)
 {
     uint32_t slot = plw_handle_slot(id);
@@ -34,6 +37,7 @@ static inline void *plw_handles_find(const plw_handle_table *table, uint64_t id)
                                                                          : NULL;
 }
 
+/* Whether the handle is from before the table was last cleared, or its epoch began. */
 static inline bool plw_handles_predate_clear(const plw_handle_table *table, uint64_t id)
 {
     uint64_t generation = plw_handle_generation(id);

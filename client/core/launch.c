@@ -286,7 +286,7 @@ static plw_status note_arguments(plw_session *session, size_t relocations_size)
     return PLW_OK;
 }
 
-static plw_status queue_launch(plw_kernel kernel, const plw_object *module,
+static plw_status queue_launch(plw_kernel kernel, plw_object *module,
                                const plw_kernel_signature *signature,
                                const plw_launch_options *shape, bool is_cooperative,
                                const plw_buffer *payload)
@@ -305,6 +305,7 @@ static plw_status queue_launch(plw_kernel kernel, const plw_object *module,
                     .relocation_count = (uint32_t)(relocations_size / sizeof(plw_msg_relocation)));
     if (payload->failed || session->launch.noted.failed || payload->size > PLW_PIECE_SIZE)
         return plw_fail_memory(&session->error);
+    PLW_TRY(plw_object_restore(session, module));
     PLW_TRY(plw_session_queue(session, plw_with_payload(launch, payload->bytes, payload->size)));
     if (!session->recording) {
         plw_session_send_early(session);

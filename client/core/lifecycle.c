@@ -124,17 +124,6 @@ plw_status plw_session_traffic(plw_session *session, plw_traffic *out)
     return plw_session_write_sized(session, &traffic, out, sizeof traffic);
 }
 
-plw_status plw_session_reset_start(plw_session *session, plw_request *out)
-{
-    if (!session || session->state != PLW_SESSION_LOST)
-        PLW_TRY(plw_session_check(session));
-    PLW_REQUIRE(session, out);
-    PLW_TRY(plw_connection_reset(session));
-    plw_handles_clear(&session->tensors);
-    plw_objects_clear(session);
-    return plw_session_ping_start(session, out);
-}
-
 void plw_session_close(plw_session *session)
 {
     if (!session)
@@ -146,6 +135,8 @@ void plw_session_close(plw_session *session)
     plw_requests_free(session);
     plw_handles_clear(&session->tensors);
     plw_objects_clear(session);
+    for (size_t i = 0; i < PLW_LOSSES_KEPT; i++)
+        free(session->losses[i].cause);
     plw_devices_free(&session->devices);
     plw_outbox_free(&session->outbox);
     plw_buffer_free(&session->inbox.gathered);

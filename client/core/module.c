@@ -5,13 +5,19 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+void plw_module_forget_writes(plw_module_contents *contents)
+{
+    for (uint32_t i = 0; contents->unwritten && i < contents->signatures.global_count; i++)
+        plw_unwritten_free(contents->unwritten[i]);
+    free((void *)contents->unwritten);
+    contents->unwritten = NULL;
+}
+
 static void free_contents(plw_session *session, plw_object *module)
 {
     (void)session;
     plw_module_contents *contents = module->module;
-    for (uint32_t i = 0; contents->unwritten && i < contents->signatures.global_count; i++)
-        plw_unwritten_free(contents->unwritten[i]);
-    free((void *)contents->unwritten);
+    plw_module_forget_writes(contents);
     plw_signatures_free(&contents->signatures);
     free((void *)contents->kernel_names);
     free((void *)contents->global_names);
@@ -248,11 +254,12 @@ static const plw_type *type_of_global(const plw_signatures *signatures, uint32_t
     return &signatures->types[signatures->globals[index].type];
 }
 
-static plw_status bind_global(plw_module module, const plw_object *object, uint32_t index,
+static plw_status bind_global(plw_module module, plw_object *object, uint32_t index,
                               plw_object **out)
 {
     plw_session *session = module.session;
     plw_module_contents *contents = object->module;
+    PLW_TRY(plw_object_restore(session, object));
     if (!contents->unwritten)
         contents->unwritten =
             (plw_unwritten **)calloc(contents->signatures.global_count, sizeof(void *));

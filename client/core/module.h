@@ -17,6 +17,9 @@ typedef struct plw_module_contents {
 /* Gives a module its contents, from the result of its compile. */
 plw_status plw_module_read(plw_session *session, plw_object *module, const plw_buffer *result);
 
+/* Forgets which bytes of its variables are unwritten. No storage may be bound to them. */
+void plw_module_forget_writes(plw_module_contents *contents);
+
 /* They fail for a module that is not compiled. */
 plw_status plw_module_find(plw_module module, plw_object **out);
 plw_status plw_kernel_find(plw_kernel kernel, plw_object **module,

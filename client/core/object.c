@@ -11,6 +11,7 @@ void plw_object_forget(plw_session *session, plw_object *object)
 {
     if (object->clean_up)
         object->clean_up(session, object);
+    plw_buffer_free(&object->creation);
     plw_handles_remove(&session->objects, object->id);
 }
 
@@ -65,6 +66,27 @@ plw_status plw_object_announce(plw_session *session, plw_object *object, plw_rec
     return status;
 }
 
+plw_status plw_object_announce_lasting(plw_session *session, plw_object *object, plw_record command)
+{
+    plw_record_append(&object->creation, command);
+    if (!object->creation.failed)
+        return plw_object_announce(session, object, command);
+    plw_object_forget(session, object);
+    return plw_fail_memory(&session->error);
+}
+
+plw_status plw_object_restore(plw_session *session, plw_object *object)
+{
+    if (!object->is_absent)
+        return PLW_OK;
+    plw_reader commands = {object->creation.bytes, object->creation.size};
+    plw_record command;
+    while (plw_reader_next(&commands, &command))
+        PLW_TRY(plw_session_queue_unchecked(session, command, NULL));
+    object->is_absent = false;
+    return PLW_OK;
+}
+
 plw_status plw_object_release(plw_session *session, plw_object *object)
 {
     if (object->owner != 0) {
@@ -73,7 +95,7 @@ plw_status plw_object_release(plw_session *session, plw_object *object)
     }
     /* Freeing must work when the queue is at its cap, so the cap is not checked. */
     plw_status status = PLW_OK;
-    if (session->state == PLW_SESSION_OPEN)
+    if (session->state == PLW_SESSION_OPEN && !object->is_absent)
         status = plw_session_queue_unchecked(session, PLW_MESSAGE(release, object->id), NULL);
     if (status != PLW_OK && session->state == PLW_SESSION_OPEN)
         return status;
@@ -94,6 +116,37 @@ plw_status plw_objects_release_owned(plw_session *session, const plw_recorded *r
     return PLW_OK;
 }
 
+static const char *cause_of_loss(const plw_session *session, const plw_handle_table *table,
+                                 uint64_t id)
+{
+    bool is_tensor = table == &session->tensors;
+    uint64_t generation = plw_handle_generation(id);
+    for (size_t i = 0; i < PLW_LOSSES_KEPT; i++) {
+        const plw_loss *loss = &session->losses[i];
+        uint64_t after = is_tensor ? loss->tensors_after : loss->objects_after;
+        uint64_t last = is_tensor ? loss->tensors_last : loss->objects_last;
+        if (after < generation && generation <= last)
+            return loss->cause;
+    }
+    return NULL;
+}
+
+plw_status plw_handle_explain(plw_session *session, const plw_handle_table *table, const char *noun,
+                              const plw_session *owner, uint64_t id)
+{
+    if (!owner || id == 0)
+        return plw_invalid(session, "no %s was given", noun);
+    if (owner != session)
+        return plw_invalid(session, "the %s belongs to another session", noun);
+    if (!plw_handles_predate_clear(table, id))
+        return plw_invalid(session, "the %s was freed", noun);
+    const char *cause = cause_of_loss(session, table, id);
+    return plw_fail(&session->error, PLW_ERROR_DEVICE_LOST,
+                    "the %s is from before the session was reset%s%s", noun,
+                    cause ? ", and was lost to this failure: " : ", which frees all memory",
+                    cause ? cause : "");
+}
+
 plw_status plw_object_find(plw_session *session, plw_object_kind kind, const plw_session *owner,
                            uint64_t id, plw_object **out)
 {
@@ -101,14 +154,19 @@ plw_status plw_object_find(plw_session *session, plw_object_kind kind, const plw
     *out = owner == session ? plw_handles_find(&session->objects, id) : NULL;
     if (*out && (*out)->kind == kind && !(*out)->is_freed)
         return PLW_OK;
+    bool outlives_resets =
+        session->version >= PLW_VERSION_WITH_LASTING_OBJECTS &&
+        (kind == PLW_OBJECT_MODULE || kind == PLW_OBJECT_STREAM || kind == PLW_OBJECT_EVENT);
+    if (outlives_resets && owner == session && id != 0)
+        return plw_invalid(session, "the %s was freed", nouns[kind]);
     return plw_handle_fail(session, &session->objects, nouns[kind], owner, id);
 }
 
 plw_status plw_object_free(plw_session *session, plw_object_kind kind, uint64_t id)
 {
-    if (!session || plw_handles_predate_clear(&session->objects, id))
+    plw_object *object = session ? plw_handles_find(&session->objects, id) : NULL;
+    if (!session || (!object && plw_handles_predate_clear(&session->objects, id)))
         return PLW_OK;
-    plw_object *object = plw_handles_find(&session->objects, id);
     if (!object || object->kind != kind || object->is_freed)
         return plw_handle_fail(session, &session->objects, nouns[kind], session, id);
     return plw_object_release(session, object);

@@ -25,6 +25,8 @@ struct plw_object {
     uint64_t owner;      /* the recording in which it was created, or zero */
     bool is_freed;       /* by the caller, while its owner keeps it */
     uint64_t last_noted; /* the latest recording known to use it */
+    plw_buffer creation; /* if it outlives a reset, the commands that make it again */
+    bool is_absent;      /* from this epoch's worker, until plw_object_restore */
 
     /* The rest belongs to the file of its kind. */
     void (*clean_up)(plw_session *session, plw_object *object); /* optional */
@@ -65,6 +67,10 @@ plw_status plw_object_create(plw_session *session, plw_object_kind kind, uint32_
 /* After a failure the record is gone. */
 plw_status plw_object_announce(plw_session *session, plw_object *object, plw_record command);
 
+/* The same, for an object that outlives resets unless a recording owns it. */
+plw_status plw_object_announce_lasting(plw_session *session, plw_object *object,
+                                       plw_record command);
+
 /* Frees the record of an object that the server has not heard of. */
 void plw_object_forget(plw_session *session, plw_object *object);
 
@@ -78,19 +84,20 @@ plw_status plw_object_find(plw_session *session, plw_object_kind kind, const plw
 /* Frees by handle. One that a reset, a fault or a disconnection has already ended is no error. */
 plw_status plw_object_free(plw_session *session, plw_object_kind kind, uint64_t id);
 
-/* Explains why a table does not hold a handle. */
+/* Says why a table does not hold a handle, in the session's error, and gives that status. */
+plw_status plw_handle_explain(plw_session *session, const plw_handle_table *table, const char *noun,
+                              const plw_session *owner, uint64_t id);
+
+/* The same, in a form from which analysers see that it fails. */
 static inline plw_status plw_handle_fail(plw_session *session, const plw_handle_table *table,
                                          const char *noun, const plw_session *owner, uint64_t id)
 {
-    if (!owner || id == 0)
-        return plw_invalid(session, "no %s was given", noun);
-    if (owner != session)
-        return plw_invalid(session, "the %s belongs to another session", noun);
-    if (plw_handles_predate_clear(table, id))
-        return plw_fail(&session->error, PLW_ERROR_DEVICE_LOST,
-                        "the %s is from before the session was reset", noun);
-    return plw_invalid(session, "the %s was freed", noun);
+    plw_status status = plw_handle_explain(session, table, noun, owner, id);
+    return status == PLW_ERROR_DEVICE_LOST ? PLW_ERROR_DEVICE_LOST : PLW_ERROR_INVALID_ARGUMENT;
 }
+
+/* Makes an object again in this epoch's worker, if that lacks it. */
+plw_status plw_object_restore(plw_session *session, plw_object *object);
 
 void plw_objects_clear(plw_session *session);
 

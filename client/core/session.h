@@ -30,6 +30,17 @@ typedef struct plw_recorded {
     plw_buffer owned;
 } plw_recorded;
 
+/* A failure that a reset followed, and the generations of the handles that it took. */
+typedef struct plw_loss {
+    uint64_t tensors_after, tensors_last;
+    uint64_t objects_after, objects_last;
+    char *cause;
+} plw_loss;
+
+enum {
+    PLW_LOSSES_KEPT = 16
+};
+
 struct plw_session {
     plw_host host;
     bool traces;
@@ -51,6 +62,7 @@ struct plw_session {
     plw_requests requests;
     plw_recorded *recording; /* the open one, or NULL */
     plw_handle_table tensors;
+    plw_loss losses[PLW_LOSSES_KEPT]; /* the latest first */
     struct {
         plw_buffer arguments;
         plw_buffer relocations;

@@ -23,8 +23,8 @@ plw_status plw_stream_create(plw_context context, int priority, plw_stream *out)
     PLW_TRY(plw_object_create(session, PLW_OBJECT_STREAM, device, &stream));
     stream->clean_up = stop_being_current;
     bool is_high = priority == 1 || priority == -1;
-    PLW_TRY(plw_object_announce(session, stream,
-                                PLW_MESSAGE(create_stream, stream->id, device, is_high)));
+    PLW_TRY(plw_object_announce_lasting(session, stream,
+                                        PLW_MESSAGE(create_stream, stream->id, device, is_high)));
     *out = (plw_stream){session, stream->id};
     return PLW_OK;
 }
@@ -174,8 +174,8 @@ plw_status plw_event_create(plw_context context, unsigned flags, plw_event *out)
 
     plw_object *event;
     PLW_TRY(plw_object_create(session, PLW_OBJECT_EVENT, device, &event));
-    PLW_TRY(plw_object_announce(session, event,
-                                PLW_MESSAGE(create_event, event->id, device, is_timed)));
+    PLW_TRY(plw_object_announce_lasting(session, event,
+                                        PLW_MESSAGE(create_event, event->id, device, is_timed)));
     *out = (plw_event){session, event->id};
     return PLW_OK;
 }

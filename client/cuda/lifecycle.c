@@ -63,6 +63,8 @@ static void replace_worker(void)
         forget_device(i);
     cudart.sticky_error = cudaSuccess;
     cudart.suspicion = (plw_error){0};
+    /* Nothing outlives a reset in CUDA. */
+    plw_objects_clear(cudart.session);
     plw_request request;
     plw_cudart_insist(plw_session_reset_start(cudart.session, &request));
     plw_request_abandon(request);

@@ -80,6 +80,18 @@ static plw_status drop_parts(plw_status status)
     return status;
 }
 
+/* After a failure the module is gone. */
+static plw_status await_module(plw_worker_module *module)
+{
+    module->outcome = &plw_command_error;
+    while (module->is_pending)
+        plw_worker_idle(false);
+    if (module->kernels)
+        return PLW_OK;
+    plw_worker_module_release(module);
+    return plw_command_error.status;
+}
+
 plw_status plw_worker_module_build(plw_worker_device *device, const char *source,
                                    plw_worker_module **out)
 {
@@ -89,14 +101,7 @@ plw_status plw_worker_module_build(plw_worker_device *device, const char *source
     plw_status status = start_job(device, &input, &module);
     plw_buffer_free(&input);
     PLW_TRY(status);
-
-    module->outcome = &plw_command_error;
-    while (module->is_pending)
-        plw_worker_idle(false);
-    if (!module->kernels) {
-        plw_worker_module_release(module);
-        return plw_command_error.status;
-    }
+    PLW_TRY(await_module(module));
     *out = module;
     return PLW_OK;
 }
@@ -111,6 +116,19 @@ plw_status plw_on_compile(const plw_record *command)
     if (status == PLW_OK)
         plw_objects_bind(compile.module, &plw_module_class, module);
     return drop_parts(status);
+}
+
+plw_status plw_on_load(const plw_record *command)
+{
+    plw_msg_load load = plw_decode_load(command);
+    plw_worker_module *module;
+    plw_status status = plw_objects_claim(load.module);
+    if (status == PLW_OK)
+        status = start_requested_job(0, load.device, &module);
+    PLW_TRY(drop_parts(status));
+    PLW_TRY(await_module(module));
+    plw_objects_bind(load.module, &plw_module_class, module);
+    return PLW_OK;
 }
 
 plw_status plw_on_build(const plw_record *command)

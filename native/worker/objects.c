@@ -29,6 +29,25 @@ static object_slot *find_slot(plw_wire_handle handle)
     return is_live ? &table.slots[slot] : NULL;
 }
 
+static void add_slot(void)
+{
+    object_slot *slots = plw_array_grow(table.slots, table.count, sizeof *slots);
+    if (!slots)
+        plw_worker_abort(PLW_ERROR_OUT_OF_MEMORY, "the session's worker ran out of host memory");
+    table.slots = slots;
+    table.slots[table.count++] = (object_slot){0};
+}
+
+plw_status plw_on_add_slot(const plw_record *command)
+{
+    (void)command;
+    if (table.count == PLW_HANDLES_MAX)
+        return plw_fail(&plw_command_error, PLW_ERROR_PROTOCOL_ERROR,
+                        "no handle can name a further slot");
+    add_slot();
+    return PLW_OK;
+}
+
 plw_status plw_objects_claim(plw_wire_handle handle)
 {
     /* Growing by one at a time keeps the table in proportion to what the client has sent. */
@@ -38,14 +57,8 @@ plw_status plw_objects_claim(plw_wire_handle handle)
         return plw_fail(&plw_command_error, PLW_ERROR_PROTOCOL_ERROR,
                         "a new handle must take a free slot, or the one after the last");
 
-    if (slot == table.count) {
-        object_slot *objects = plw_array_grow(table.slots, slot, sizeof *objects);
-        if (!objects)
-            plw_worker_abort(PLW_ERROR_OUT_OF_MEMORY,
-                             "the session's worker ran out of host memory");
-        table.slots = objects;
-        table.count++;
-    }
+    if (slot == table.count)
+        add_slot();
     table.slots[slot] = (object_slot){.handle = handle};
     return plw_claim_handles(&table.allowance, table.usable + 1);
 }

@@ -90,7 +90,7 @@ class CancelledError(PlacewireError):
 
 
 class DeviceLostError(PlacewireError):
-    """The object is from before a reset."""
+    """The tensor or recording is from before a reset. The message says what took it."""
 
     code = "device_lost"
 

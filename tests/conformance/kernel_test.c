@@ -205,12 +205,12 @@ TEST(a_fault_ends_the_epoch_and_a_reset_begins_another)
     FAILS(plw_context_synchronize(device), DEVICE_FAULT, "reset");
     FAILS(plw_tensor_zeros(device, PLW_DTYPE_INT32, 0, NULL, &refused), DEVICE_FAULT, "reset");
 
-    forget_kernels();
     OK(plw_session_reset(session));
     FAILS(plw_tensor_fill(old, PLW_CURRENT_STREAM, INT(1)), DEVICE_LOST,
-          "before the session was reset");
+          "before the session was reset, and was lost to this failure: ");
     plw_tensor fresh = zeros(device, PLW_DTYPE_INT32, 1);
-    FAILS(LAUNCH(old_kernel, &shape, TENSOR(fresh), INT(1), INT(0)), DEVICE_LOST, "module");
+    OK(LAUNCH(old_kernel, &shape, TENSOR(fresh), INT(1), INT(0)));
+    CHECK(is_all(fresh, PLW_CURRENT_STREAM, 1));
 
     /* A module that is freed under its own launch must outlast it. */
     plw_kernel store = kernel("slow_store");

@@ -154,7 +154,10 @@ export class Session extends Devices {
     this.link.call(this.link.exports.cancel());
   }
 
-  /** Stops all work and starts afresh. Older objects then fail with `device_lost`. */
+  /**
+   * Stops all work and frees all memory. Older tensors and recordings then fail with
+   * `device_lost`. Modules, streams and events go on working, as if they were new.
+   */
   async reset(): Promise<void> {
     this.link.collector.discountAll();
     await this.link.wait(this.link.exports.reset());

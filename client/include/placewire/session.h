@@ -41,7 +41,8 @@ PLW_API const char *plw_session_error(const plw_session *session);
 /* Starts queued work on its way now, without waiting for it to run. */
 PLW_API plw_status plw_session_flush(plw_session *session);
 
-/* Waits. Stops all work and starts afresh. Older handles then fail with PLW_ERROR_DEVICE_LOST. */
+/* Waits. Stops all work and frees all memory. Older tensors and recordings then fail with
+ * PLW_ERROR_DEVICE_LOST. Modules, streams and events go on working, as if they were new. */
 PLW_API plw_status plw_session_reset(plw_session *session);
 
 /* Stops all work at once, and frees the session's memory. Requests and later calls fail with

@@ -181,7 +181,51 @@ async def test_a_fault_lasts_until_a_reset(session, cpu, kernels):
     with raises("device_fault", "reset the session"):
         cpu.zeros("int8", 1)
     await session.reset_async()
-    with raises("device_lost"):
+    later = cpu.array([2])
+    assert await later.tolist_async() == [2]
+    await session.reset_async()
+    with raises("device_lost", "lost to this failure: .*crash(?!.*to go on)"):
         await old.read_async()
+    with raises("device_lost", "reset, which frees all memory"):
+        await later.read_async()
     old.free()
-    assert await cpu.array([2]).tolist_async() == [2]
+
+
+COUNTER = """
+__device__ int total = 10;
+__global__ void add(int *out, int amount) { *out = total += amount; }
+"""
+
+
+async def test_only_memory_is_gone_after_a_reset(session, cpu):
+    # These leave free slots between the handles that last.
+    lost = [cpu.zeros("int8", 1) for _ in range(5)]
+    module, unused = await cpu.compile_async(COUNTER), await cpu.compile_async(COUNTER)
+    lost += [cpu.zeros("int8", 1) for _ in range(5)]
+    add, stream, event = module.kernel("add"), cpu.create_stream(), cpu.create_event()
+    total = module.get_global("total")
+
+    for amount in (1, 2):
+        session.cancel()
+        await session.reset_async()
+        outputs = [cpu.zeros("int32", 1) for _ in range(20)]
+        waits = session.traffic().waits
+        add[1, 1, 0, stream](outputs[-1], amount)
+        cpu.default_stream.wait_event(event.record(stream))
+        assert await outputs[-1].tolist_async() == [10 + amount]
+        assert session.traffic().waits == waits + 1
+    with raises("device_lost", "the work was cancelled"):
+        total.fill(0)
+    unused.free()
+
+    await session.reset_async()
+    assert await module.get_global("total").tolist_async() == 10
+    await session.reset_async()
+    out = cpu.zeros("int32", 1)
+    with session.record() as recording:
+        add[1, 1](out, 5)
+    recording.launch(2)
+    assert await out.tolist_async() == [20]
+    module.free()
+    with invalid("the module was freed"):
+        add[1, 1](out, 5)

@@ -74,14 +74,18 @@ export default {
   async "after a fault every call fails until a reset"({ session, device, open }) {
     const bystander = (await open()).currentContext().array(Int8Array.of(1));
     const old = device.zeros("int8", [1]);
-    (await device.compile(SOURCE)).kernel("poke").launch(ONCE, null, 1);
+    const poke = (await device.compile(SOURCE)).kernel("poke");
+    poke.launch(ONCE, null, 1);
     await rejects("device_fault", /reset/, () => device.synchronize());
     throws("device_fault", /reset/, () => device.zeros("int8", [1]));
     await rejects("device_fault", /reset/, () => session.drain());
 
     await session.reset();
-    await rejects("device_lost", /before the session was reset/, () => old.read());
+    await rejects("device_lost", /was reset, and was lost to this failure/, () => old.read());
     old.free();
+    const poked = device.zeros("int32", [1]);
+    poke.launch(ONCE, poked, 7);
+    equal(await poked.read(), Int32Array.of(7));
     ok(session.currentContext() === device, "a context outlives a reset");
     equal(await device.array(Int8Array.of(2)).read(), Int8Array.of(2));
     equal(await bystander.read(), Int8Array.of(1));
