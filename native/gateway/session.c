@@ -79,6 +79,7 @@ void plw_sessions_attach(plw_gateway_session *session, plw_connection *connectio
     if (session->connection)
         plw_connection_dismiss(session->connection, NULL);
     session->connection = connection;
+    session->has_gone_away = false;
     connection->session = session;
 
     plw_metrics.resumes += is_resume;

@@ -22,6 +22,7 @@ typedef struct plw_gateway_session {
     uint64_t last_attempt;      /* to resume it */
     plw_connection *connection; /* NULL while it is detached */
     uint64_t detached_at;
+    bool has_gone_away; /* as its last connection said when it closed */
     uint64_t active_at;
     uint64_t messages_then;
 

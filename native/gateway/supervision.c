@@ -16,6 +16,10 @@ static const double ROUND_SECONDS = 0.05;
 static const double QUIET_SECONDS = 2;
 static const double DETACHED_QUIET_SECONDS = 5;
 
+/* A browser says "going away" for a tab or a worker that it ends. So may a proxy that restarts,
+ * whose clients need this long to come back. */
+static const double GONE_AWAY_SECONDS = 3;
+
 enum {
     RESETS_FORGIVEN_EACH_ROUND = 10
 };
@@ -68,6 +72,10 @@ static plw_status check_session(const plw_gateway_session *session, uint64_t now
                             "the connection was lost for more than %g seconds, and the session was "
                             "freed (limits.resume_seconds)",
                             limits->resume_seconds);
+    if (!session->connection && session->has_gone_away &&
+        plw_seconds_between(session->detached_at, now) > GONE_AWAY_SECONDS)
+        return disconnected(error, "the connection was closed as \"going away\", which a browser "
+                                   "does when it ends a tab or a worker, so the session was freed");
     if (plw_seconds_between(session->active_at, now) > limits->idle_seconds)
         return disconnected(error,
                             "the session was idle for more than %g seconds, and was freed "

@@ -199,9 +199,14 @@ static bool on_writable(plw_connection *connection)
     return written;
 }
 
-static bool is_normal_closure(const uint8_t *payload, size_t size)
+static void on_peer_close(plw_connection *connection, const uint8_t *payload, size_t size)
 {
-    return size >= 2 && (payload[0] << 8 | payload[1]) == LWS_CLOSE_STATUS_NORMAL;
+    if (!connection->session || size < 2)
+        return;
+    int code = payload[0] << 8 | payload[1];
+    connection->session->has_gone_away = code == LWS_CLOSE_STATUS_GOINGAWAY;
+    if (code == LWS_CLOSE_STATUS_NORMAL)
+        end(connection, NULL);
 }
 
 int plw_websocket_callback(struct lws *wsi, enum lws_callback_reasons reason,
@@ -223,8 +228,7 @@ int plw_websocket_callback(struct lws *wsi, enum lws_callback_reasons reason,
         lws_callback_on_writable(wsi);
         return 0;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        if (connection->session && is_normal_closure(in, size))
-            end(connection, NULL);
+        on_peer_close(connection, in, size);
         return 0;
     case LWS_CALLBACK_CLOSED:
         if (connection->session)

@@ -1,5 +1,6 @@
 // Connections that break, and servers that shut down.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -130,6 +131,23 @@ test("after limits.resume_seconds everything is freed, and calls say why", () =>
     await (
       await raw.resume(server)
     ).expect("goodbye", /^disconnected: .*freed \(limits.resume_seconds\)/);
+  }));
+
+test("a client that goes away soon loses its session, unless it comes back", () =>
+  withServer({ build }, async (server) => {
+    const GOING_AWAY = 1001;
+    const [returning, cut, gone] = await Promise.all([1, 2, 3].map(() => RawSession.open(server)));
+    returning.socket.close(GOING_AWAY);
+    await once(returning.socket, "close");
+    const returned = await returning.resume(server);
+    await returned.take("resumed");
+    returned.socket.terminate();
+    cut.socket.terminate();
+    gone.socket.close(GOING_AWAY);
+
+    await sessionsAre(server, 2);
+    await (await gone.resume(server)).expect("goodbye", /^disconnected: .*"going away"/);
+    await (await cut.resume(server)).take("resumed");
   }));
 
 test("SIGTERM stops admission, tells the clients, and lets work finish up to a deadline", async () => {

@@ -54,7 +54,15 @@ class BrowserSocket implements Socket {
       else events.onMessage(new Uint8Array(data));
     };
     socket.onerror = socket.onclose = () => events.onEnd(cause);
-    this.#closed = new Promise((resolve) => socket.addEventListener("close", () => resolve()));
+    // Of a page that it keeps for the Back button, a browser would tell the server that it is gone.
+    const stepAside = (event: PageTransitionEvent) => event.persisted && socket.close();
+    globalThis.addEventListener("pagehide", stepAside);
+    this.#closed = new Promise((resolve) =>
+      socket.addEventListener("close", () => {
+        globalThis.removeEventListener("pagehide", stepAside);
+        resolve();
+      }),
+    );
     this.#socket = socket;
   }
 
