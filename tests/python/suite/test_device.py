@@ -1,6 +1,8 @@
 """placewire.device, on a server with two XPUs and OpenCL."""
 
+import io
 import os
+from contextlib import redirect_stdout
 
 from harness import invalid, raises
 
@@ -135,3 +137,52 @@ def test_the_default_session(session):
     session.close()
     with placewire.default_session() as opened:
         assert opened is not session and device.get_device() == "xpu:0"
+
+
+def test_the_xpu_submodule(session):
+    from placewire.device import xpu
+
+    device.set_device("cpu")
+    tensor = session.context("xpu:1").zeros("uint8", 1 << 20)
+    assert (xpu.device_count(), xpu.memory_allocated()) == (2, 0)
+    for second in (1, "xpu:1", device.XPUPlace(1)):
+        assert xpu.memory_reserved(second) >= xpu.memory_allocated(second) == 1 << 20
+    assert xpu.current_stream(1) is tensor.context.default_stream
+    assert xpu.memory_total(1) == tensor.context.properties.total_memory > 0
+    tensor.free()
+    xpu.synchronize(1)
+    xpu.empty_cache()
+    device.set_device("xpu:1")
+    assert xpu.max_memory_allocated() == 1 << 20 <= xpu.max_memory_reserved()
+    xpu.reset_max_memory_allocated()
+    xpu.reset_max_memory_reserved()
+    assert xpu.max_memory_allocated() == xpu.max_memory_reserved() == 0
+    with invalid(r"Place\(cpu\) is not of the type xpu"):
+        xpu.synchronize("cpu")
+    with raises("no_such_device"):
+        xpu.synchronize(2)
+    xpu.set_debug_level(0)
+    with raises("unsupported", "debug levels"):
+        xpu.set_debug_level(1)
+
+
+def test_the_cuda_submodule_acts_on_cpu_without_a_gpu(cpu):
+    cuda = device.cuda
+    with cpu.zeros("uint8", 1 << 20):
+        cuda.synchronize()
+        assert cuda.memory_allocated() == cuda.memory_allocated(0) == 1 << 20
+        with redirect_stdout(io.StringIO()) as summary:
+            cuda.memory_summary()
+        assert "Place(cpu)\n  allocated  1 MiB" in summary.getvalue()
+    assert (cuda.device_count(), cuda.get_device_capability()) == (0, (8, 0))
+    assert cuda.get_device_name() == cuda.get_device_properties().name == cpu.properties.name
+    with cuda.stream_guard(stream := cuda.Stream("cpu")):
+        assert cuda.current_stream() is stream
+    cuda.manual_seed(42)
+    cuda.set_rng_state(cuda.get_rng_state())
+    assert cpu.random64() == SEQUENCE_OF_42[0]
+    for absent in (1, "gpu:0"):
+        with raises("backend_unavailable"):
+            cuda.synchronize(absent)
+    with raises("unsupported", "Paddle's own allocator"):
+        cuda.vmm_compact()

@@ -5,19 +5,21 @@ a string, an index, a place or a context, and by default the current place.
 """
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
-from typing import Any, NoReturn, overload
+from typing import NoReturn, overload
 
-from ._api.connect import default_session
-from ._api.devices import Device
-from ._api.guard import Guard
-from ._api.place import DeviceProperties, Place
-from ._api.stream import Event as Event
-from ._api.stream import Stream as Stream
-from ._api.tensor import Tensor
-from ._core.checks import check_instance
-from .errors import UnsupportedError
+from .._api.connect import default_session
+from .._api.devices import Device
+from .._api.guard import Guard
+from .._api.guard import stream_guard as stream_guard
+from .._api.place import DeviceProperties, Place
+from .._api.stream import Event as Event
+from .._api.stream import Stream as Stream
+from .._api.tensor import Tensor
+from .._core.checks import check_instance
+from ..errors import UnsupportedError
+from . import cuda as cuda
+from . import xpu as xpu
 
 # Selection
 
@@ -227,22 +229,6 @@ def current_stream(device: Device | None = None) -> Stream:
 def set_stream(stream: Stream) -> Stream:
     """Makes a stream this thread's current one on its device, and returns the one that was."""
     return check_instance(stream, Stream, "the stream").make_current()
-
-
-class stream_guard:
-    """Makes a stream and its place current for a `with` block. None changes nothing."""
-
-    def __init__(self, stream: Stream | None = None) -> None:
-        self.stream = stream
-        self._guard: AbstractContextManager[None] = nullcontext()
-        if stream is not None:
-            self._guard = Guard(check_instance(stream, Stream, "the stream").context, stream)
-
-    def __enter__(self) -> None:
-        self._guard.__enter__()
-
-    def __exit__(self, *exception: Any) -> None:
-        self._guard.__exit__(*exception)
 
 
 stream = StreamContext = stream_guard
