@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _magic, device
 from ._api.benchmark import Timing
-from ._api.connect import connect, connect_async, default_session
+from ._api.connect import connect, connect_async, default_session, default_session_async
 from ._api.context import Context, MemoryStats
 from ._api.module import Kernel, KernelParameter, Module
 from ._api.place import DeviceProperties, Place
@@ -87,6 +87,7 @@ __all__ = [
     "connect",
     "connect_async",
     "default_session",
+    "default_session_async",
     "device",
     "evaluate",
     "serve",

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from ._api.compile import Defines
-from ._api.connect import _connect, find_default_session, open_sessions
+from ._api.connect import _default_session, open_sessions
 from ._api.context import Context
 from ._api.module import Module
 from ._api.session import Session
@@ -122,13 +122,21 @@ def _define_kernels(
 
 def _run_cell(line: str, cell: str, variables: dict[str, Any]) -> Operation[object]:
     options = _read_options(line)
-    session = find_default_session() or (yield from _connect())
+    session = yield from _default_session()
     # The line of the magic counts too, so that diagnostics have the cell's own numbers.
     source = "\n" + cell
     if _MAIN.search(_COMMENT_OR_STRING.sub("", cell)):
         yield from _run_program(session, source, options, variables)
         return None
     return (yield from _define_kernels(session.context(options.device), source, options, variables))
+
+
+def _keep_blank_lines(lines: list[str]) -> list[str]:
+    """IPython drops those above a magic. Below it they keep the source's lines at their numbers."""
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if first and lines[first].split()[0] == "%%cuda":
+        return [lines[first], *lines[:first], *lines[first + 1 :]]
+    return lines
 
 
 def _await_magic(lines: list[str]) -> list[str]:
@@ -161,11 +169,13 @@ def load(shell: Any) -> None:
 
     cuda.__doc__ = _PARSER.format_help()
     shell.register_magic_function(cuda, "cell", "cuda")
+    shell.input_transformers_cleanup.insert(0, _keep_blank_lines)
     shell.input_transformers_post.append(_await_magic)
     shell.events.register("post_run_cell", _end_cell)
 
 
 def unload(shell: Any) -> None:
     del shell.magics_manager.magics["cell"]["cuda"]
+    shell.input_transformers_cleanup.remove(_keep_blank_lines)
     shell.input_transformers_post.remove(_await_magic)
     shell.events.unregister("post_run_cell", _end_cell)

@@ -16,14 +16,14 @@ async function runSuite({ pyodideUrl, wheelUrl, files, env }) {
 }
 
 const suite = (name) => fromRoot("tests/python/suite", name);
-const { PLACEWIRE_URL, CUTTING_URL, UNREACHABLE_URL } = process.env;
+const { PLACEWIRE_URL, CUTTING_URL, EXPIRING_URL, UNREACHABLE_URL } = process.env;
 const origin = new URL(PLACEWIRE_URL.replace("ws", "http")).origin;
 const job = {
   wheelUrl: `${origin}/wheels/${pyodideWheel}`,
   files: readdirSync(suite(""))
     .filter((name) => name.includes("."))
     .map((name) => [name, readFileSync(suite(name), "utf8")]),
-  env: { PLACEWIRE_URL, CUTTING_URL, UNREACHABLE_URL },
+  env: { PLACEWIRE_URL, CUTTING_URL, EXPIRING_URL, UNREACHABLE_URL },
 };
 
 if (process.argv[2] === "node") {

@@ -34,7 +34,7 @@ function createPyodideSite() {
 }
 
 describe("the Python suite", { skip: runtimes.skip }, () => {
-  let server, env;
+  let server, expiring, env;
 
   before(async () => {
     const digits = path.join(scratchDirectory(), "digits");
@@ -42,14 +42,19 @@ describe("the Python suite", { skip: runtimes.skip }, () => {
     const limits = { memory_bytes: 2 ** 30 };
     const config = { ...runtimes.config, files: { digits }, limits, site: createPyodideSite() };
     server = await startServer({ config, env: runtimes.env });
+    expiring = await startServer({
+      config: { backends: ["cpu"], limits: { idle_seconds: 1 } },
+      args: ["--allow-origin", new URL(server.pageUrl).origin],
+    });
     env = {
       ...(await unpackNativeWheel()),
       PLACEWIRE_URL: server.url,
+      EXPIRING_URL: expiring.url,
       UNREACHABLE_URL: await startListener((socket) => socket.destroy()),
       SILENT_URL: await startListener((socket) => socket.on("error", () => {}).resume()),
     };
   });
-  after(() => server?.stop());
+  after(() => Promise.all([server?.stop(), expiring?.stop()]));
 
   async function check(t, command, ...args) {
     const proxy = await startCuttingProxy(server, { cuts: 3 });

@@ -12,6 +12,7 @@ from .._core.abi import POINTER, Block
 from .._core.checks import encode_text, mistyped
 from .._core.exports import LIST_NAMES_OFFSET, UNION_OFFSET, VALUE_SIZE
 from .._core.link import Link
+from .._core.resource import foreign_error
 from .._core.values import (
     BYTES,
     LIST,
@@ -105,7 +106,7 @@ class ArgumentPacker:
         data = self._block.data
         if isinstance(value, Tensor):
             if value._link is not self._link:
-                raise InvalidArgumentError(f"{self._what()} belongs to another session")
+                raise foreign_error(value._link, self._what())
             TENSOR.pack_into(data, at, Kind.TENSOR, 0, value._id)
         elif value is None or write_scalar(data, at, value):
             return

@@ -2,8 +2,12 @@
 
 import gc
 import os
+import sys
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -18,11 +22,28 @@ from .._core.exports import MASKINGS
 from .._core.link import ConnectionState, Link, LinkOptions
 from .._core.waiting import IN_PYODIDE, Operation, awaitable, blocking
 from .._display.notebook import ask_for_url, shell
-from ..errors import QuotaExceededError, ServerBusyError
+from .._display.output import print_output
+from ..errors import (
+    DisconnectedError,
+    PlacewireError,
+    QuotaExceededError,
+    ServerBusyError,
+    UnauthorizedError,
+)
 from .session import Session
 
+
+@dataclass(frozen=True)
+class _Origin:
+    """How a session was opened, for the one that replaces it."""
+
+    url: str
+    options: LinkOptions
+    was_asked_for: bool
+
+
 # Oldest first. Only the latest is kept from being collected.
-_sessions: "weakref.WeakKeyDictionary[Session, None]" = weakref.WeakKeyDictionary()
+_sessions: "weakref.WeakKeyDictionary[Session, _Origin]" = weakref.WeakKeyDictionary()
 _latest: list[Session] = []
 _links: "weakref.WeakSet[Link]" = weakref.WeakSet()
 
@@ -51,6 +72,16 @@ def _open_link(url: str, options: LinkOptions) -> Operation[Link]:
         yield from link.open(url)
     _links.add(link)
     return link
+
+
+def _open_session(origin: _Origin) -> Operation[Session]:
+    encode_text(origin.url, "the URL")
+    link = yield from _open_link(origin.url, origin.options)
+    link.print_output = print_output
+    session = Session(link, urlsplit(origin.url.split()[-1]).netloc)
+    _sessions[session] = origin
+    _latest[:] = [session]
+    return session
 
 
 def _connect(
@@ -82,17 +113,11 @@ def _connect(
     )
     check_callback(on_output, "on_output")
     check_callback(on_connection_change, "on_connection_change")
+    must_ask = url is None and not os.environ.get("PLACEWIRE_URL") and bool(shell())
     if url is None:
-        url = os.environ.get("PLACEWIRE_URL", "")
-        if not url and shell():
-            url = yield from ask_for_url()
-    encode_text(url, "the URL")
-    link = yield from _open_link(url, options)
-    link.on_output, link.on_connection_change = on_output, on_connection_change
-
-    session = Session(link, urlsplit(url.split()[-1]).netloc)
-    _sessions[session] = None
-    _latest[:] = [session]
+        url = (yield from ask_for_url()) if must_ask else os.environ.get("PLACEWIRE_URL", "")
+    session = yield from _open_session(_Origin(url, options, must_ask))
+    session.on_output, session.on_connection_change = on_output, on_connection_change
     return session
 
 
@@ -105,10 +130,55 @@ def open_sessions() -> list[Session]:
     return [session for session in list(_sessions) if not session._link.is_closed]
 
 
+def _reopen(origin: _Origin) -> Operation[Session]:
+    try:
+        return (yield from _open_session(origin))
+    except (DisconnectedError, UnauthorizedError) as error:
+        # A server that was restarted has another token, and perhaps another port.
+        if not origin.was_asked_for:
+            raise
+        print(f"Connecting again failed: {error}.", file=sys.stderr)
+    return (yield from _open_session(_Origin((yield from ask_for_url()), origin.options, True)))
+
+
+def _replace(ended: Session) -> Operation[Session]:
+    """If that fails, the ended one stays, so that the next call tries the same server."""
+    print(
+        f"The session at {ended.address} has ended: {ended._link.cause_of_end()}. Its tensors and "
+        "kernels are gone, so make them again. Starting a new session.",
+        file=sys.stderr,
+    )
+    session = yield from _reopen(_sessions[ended])
+    _sessions.pop(ended, None)
+    session.on_output, session.on_connection_change = ended.on_output, ended.on_connection_change
+    if chosen := ended._link.contexts.get(ended._link.scopes.current().place):
+        with suppress(PlacewireError):
+            session.set_device(chosen.place)
+    return session
+
+
 def find_default_session() -> Session | None:
-    return next(reversed(open_sessions()), None)
+    """None where there is none yet, or it has ended."""
+    latest = next(reversed(open_sessions()), None)
+    return None if latest is None or latest.closed else latest
 
 
+def _default_session() -> Operation[Session]:
+    """The latest session that was connected and not closed, or else a new one from `connect()`.
+
+    One that the server has ended is replaced by a new one, with a notice on `sys.stderr`.
+    """
+    sessions = open_sessions()
+    if not sessions:
+        return (yield from _connect())
+    return (yield from _replace(sessions[-1])) if sessions[-1].closed else sessions[-1]
+
+
+_block_for_default_session = blocking(_default_session)
+default_session_async = awaitable(_default_session)
+
+
+@wraps(_block_for_default_session)
 def default_session() -> Session:
-    """The latest session that was connected and not closed, or else a new one from `connect()`."""
-    return find_default_session() or connect()
+    # With a session at hand, this must work where nothing can block.
+    return find_default_session() or _block_for_default_session()

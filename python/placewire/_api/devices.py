@@ -7,8 +7,8 @@ from .._core.checks import (
     text_block,
 )
 from .._core.link import Link
+from .._core.resource import foreign_error
 from .._core.scope import Scope
-from ..errors import InvalidArgumentError
 from .context import Context
 from .place import DeviceProperties, Place, places_block
 
@@ -153,7 +153,7 @@ class Devices:
         link = self._link
         if isinstance(device, Context):
             if device._link is not link:
-                raise InvalidArgumentError("the context belongs to another session")
+                raise foreign_error(device._link, "the context")
             return device
         if hasattr(device, "__index__"):
             index = check_integer(device, "the device index", 0, INT32_MAX)

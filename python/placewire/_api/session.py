@@ -2,6 +2,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from .._arrays.dtypes import DtypeLike, dtype_value
@@ -27,11 +28,11 @@ from .._core.program import (
     check_arguments,
     check_files,
     follow,
-    show,
 )
 from .._core.resource import id_of
 from .._core.waiting import Operation, awaitable, blocking
 from .._display import views
+from .._display.output import print_output
 from ..errors import InvalidArgumentError
 from .devices import Device, Devices
 from .guard import Guard
@@ -136,7 +137,11 @@ class Session(Devices):
         yield from self._link.request("ping")
 
     def _reset(self) -> Operation[None]:
-        """Stops all work and starts afresh. Older objects then fail with `DeviceLostError`."""
+        """Stops all work and frees all memory.
+
+        Older tensors and recordings then fail with `DeviceLostError`. Modules, streams and events
+        go on working, as if they were new.
+        """
         self._link.printing.clear()
         yield from self._link.request("reset", overtakes=True)
 
@@ -186,13 +191,14 @@ class Session(Devices):
         """
         context = self.context(device)
         handlers = {
-            "stdout": check_callback(on_stdout, "on_stdout"),
-            "stderr": check_callback(on_stderr, "on_stderr"),
+            "stdout": check_callback(on_stdout, "on_stdout") or print_output,
+            "stderr": check_callback(on_stderr, "on_stderr")
+            or partial(print_output, name="stderr"),
         }
         if isinstance(program, str):
             program = yield from context._build(program, flags=flags)
             if program.log:
-                show("stderr", program.log, on_stderr)
+                handlers["stderr"](program.log)
         elif flags:
             raise InvalidArgumentError("the program is built already, so give its flags to build()")
         place = context.place

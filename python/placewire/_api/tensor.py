@@ -23,11 +23,12 @@ from .._core.checks import (
     text_block,
 )
 from .._core.link import Link
+from .._core.packages import import_numpy
 from .._core.resource import Resource, id_of
 from .._core.values import Scalar, Variable, pack_fill_value, variable_index
 from .._core.waiting import Operation, awaitable, blocking, can_block, run
 from .._display import views
-from ..errors import InvalidArgumentError, PlacewireError, QuotaExceededError, UnsupportedError
+from ..errors import InvalidArgumentError, PlacewireError, QuotaExceededError
 from .place import Place
 from .stream import Stream, stream_id
 from .transfer import ProgressHandler, UploadSource, Writer, read_into, upload
@@ -265,15 +266,13 @@ class Tensor(Resource):
 
     def _numpy(self, *, stream: Stream | None = None) -> Operation["NDArray[Any]"]:
         """Waits for the stream, and gives a new array. NumPy lacks bfloat16, so that is float32."""
-        try:
-            import numpy
-        except ImportError as error:
-            raise UnsupportedError("NumPy is not installed; use tolist() or read()") from error
+        numpy = yield from import_numpy()
         dtype = self._stored_dtype()
         if dtype == "bfloat16":
             bits = yield from self._read(stream=stream)
-            return numpy.frombuffer(widen_bfloat16(bits.tobytes()), "float32").reshape(self.shape)
-        values = numpy.empty(self.shape, dtype)
+            widened: NDArray[Any] = numpy.frombuffer(widen_bfloat16(bits.tobytes()), "float32")
+            return widened.reshape(self.shape)
+        values: NDArray[Any] = numpy.empty(self.shape, dtype)
         yield from self._read(into=values, stream=stream)
         return values
 

@@ -1,7 +1,6 @@
 """One session of the core, and what waiting for it has in common on every platform."""
 
 import codecs
-import sys
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -71,6 +70,8 @@ class Link(ABC):
         self.scopes = Scopes()
         self.line = Line(self.lock, self.scopes)
         self.on_output: Callable[[str], object] | None = None
+        # What takes kernels' output while that is None.
+        self.print_output: Callable[[str], object] = partial(print, end="")
         self.on_connection_change: Callable[[ConnectionState], object] | None = None
         # Nothing that the link holds may refer back to it, or a dropped session would linger.
         self.contexts: WeakValueDictionary[int, Context] = WeakValueDictionary()
@@ -137,6 +138,16 @@ class Link(ABC):
     def check_usable(self) -> None:
         if self.is_closed:
             raise closed_error()
+
+    def cause_of_end(self) -> PlacewireError | None:
+        """Why the server or the network ended the session, if one did."""
+        if self.is_closed or STATES[int(self.call("connectionState")[0])] != "closed":
+            return None
+        try:
+            self.call("flush")
+        except PlacewireError as error:
+            return error
+        return None
 
     def call(self, name: str, *arguments: Argument, source: memoryview | None = None) -> list[Any]:
         """Gives what the export gave, or raises its failure. `source` is what it uploads.
@@ -335,4 +346,4 @@ class Link(ABC):
             elif kind == "state" and self.on_connection_change:
                 self.on_connection_change(STATES[subject])
             elif kind == "output" and (text := self._decoder.decode(data)):
-                (self.on_output or sys.stdout.write)(text)
+                (self.on_output or self.print_output)(text)

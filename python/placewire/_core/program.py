@@ -1,7 +1,6 @@
 """Whole CUDA programs: what a run is given, and how it is followed to its end."""
 
 import builtins
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -74,26 +73,19 @@ def check_files(files: Mapping[str, str | bytes]) -> dict[str, bytes]:
     return {name: bytes_of(contents, f"the file {name}") for name, contents in files.items()}
 
 
-def show(stream: str, text: str, handler: OutputHandler | None) -> None:
-    if handler:
-        handler(text)
-    else:
-        print(text, end="", file=getattr(sys, stream), flush=True)
-
-
 def _failure_of(code: str, message: str, *, files: dict[str, bytes]) -> PlacewireError:
     error = _error_of(code, message)
     error.files = files
     return error
 
 
-def follow(running: Running, handlers: Mapping[str, OutputHandler | None]) -> Operation[RunResult]:
+def follow(running: Running, handlers: Mapping[str, OutputHandler]) -> Operation[RunResult]:
     """An interrupt stops the program."""
     try:
         while True:
             for kind, first, *rest in running.take_events():
                 if kind in handlers:
-                    show(kind, first, handlers[kind])
+                    handlers[kind](first)
                     continue
                 files = {name: bytes(data) for name, data in rest[0]}
                 if kind == "ended":

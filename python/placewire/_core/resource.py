@@ -1,6 +1,6 @@
 from typing import ClassVar, TypeVar
 
-from ..errors import InvalidArgumentError
+from ..errors import DisconnectedError, InvalidArgumentError, PlacewireError
 from .checks import check_instance
 from .handle import Handle
 from .link import Link
@@ -42,9 +42,16 @@ class Resource:
         raise InvalidArgumentError(f"a {type(self).__name__} cannot be copied or pickled")
 
 
+def foreign_error(owner: Link, what: str) -> PlacewireError:
+    """For an object of another session, which may be one that expired and was replaced."""
+    if cause := owner.cause_of_end():
+        return DisconnectedError(f"{what} was lost with its session: {cause}")
+    return InvalidArgumentError(f"{what} belongs to another session")
+
+
 def id_of(link: Link, value: object, kind: type[Resource], what: str) -> int:
     """The handle of an argument, which must be of this class and this session."""
     resource = check_instance(value, kind, what)
     if resource._link is not link:
-        raise InvalidArgumentError(f"{what} belongs to another session")
+        raise foreign_error(resource._link, what)
     return resource._id

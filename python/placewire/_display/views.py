@@ -77,6 +77,14 @@ def progress_view(text: str, done: int, total: int) -> str:
     return str(_tag("div", bar, f" {text}"))
 
 
+def buttons_view(text: str, channel: str, labels: Iterable[str]) -> str:
+    """A button sends its label on the broadcast channel."""
+    send = f"new BroadcastChannel('{channel}').postMessage(this.textContent)"
+    attributes = f' onclick="{send}" style="margin-left: 0.6em"'
+    buttons = (_tag("button", label, attributes=attributes) for label in labels)
+    return str(_tag("div", text, *buttons))
+
+
 @_or_failure
 def session_view(session: "Session") -> str:
     current = session.current_context()

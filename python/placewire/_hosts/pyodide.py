@@ -3,7 +3,7 @@
 import base64
 import os
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import resources
 from typing import Any
@@ -18,6 +18,7 @@ from .._core.link import Link, LinkOptions
 from .._core.program import RunJob, Running
 from .._core.waiting import Operation, settle
 from ..errors import _error_of
+from .stop_button import stop_buttons
 
 _bridge: Any = None
 
@@ -45,21 +46,28 @@ def _results_of(outcome: Any) -> list[Any]:
     return results
 
 
-class _PyodideRun:
-    def __init__(self, run: Any) -> None:
-        self._run = run
+class _Sleeper:
+    """Sleeps until something in JavaScript has news, or for a moment."""
+
+    def __init__(self, subject: Any, reset: Callable[[], None]) -> None:
+        self._subject = subject
+        self._reset = reset
 
     def block(self) -> None:
-        run_sync(self._run.activity())
+        with stop_buttons.offered(self._reset):
+            run_sync(self._subject.activity())
 
     async def wait(self) -> None:
-        await self._run.activity()
+        with stop_buttons.offered(self._reset):
+            await self._subject.activity()
 
+
+class _PyodideRun(_Sleeper):
     def take_events(self) -> list[tuple[Any, ...]]:
-        return [tuple(event) for event in self._run.takeEvents().to_py()]
+        return [tuple(event) for event in self._subject.takeEvents().to_py()]
 
     def stop(self) -> None:
-        self._run.stop()
+        self._subject.stop()
 
 
 class PyodideLink(Link):
@@ -91,7 +99,7 @@ class PyodideLink(Link):
             "checked": job.checked,
         }
         converted = to_js(options, dict_converter=js.Object.fromEntries)
-        return _PyodideRun(self._host.startRun(to_js(job.code), converted))
+        return _PyodideRun(self._host.startRun(to_js(job.code), converted), self._reset)
 
     def close(self) -> None:
         self.is_closed = True
@@ -102,10 +110,15 @@ class PyodideLink(Link):
         await self._host.close()
 
     def block(self) -> None:
-        run_sync(self._host.activity())
+        _Sleeper(self._host, self._reset).block()
 
     async def wait(self) -> None:
-        await self._host.activity()
+        await _Sleeper(self._host, self._reset).wait()
+
+    def _reset(self) -> None:
+        """Without waiting for its end."""
+        self.printing.clear()
+        self.abandon(*self.call("reset"))
 
     @contextmanager
     def sink(self, target: memoryview) -> Iterator[int]:

@@ -1,12 +1,14 @@
 import asyncio
 import gc
 import importlib
+import io
 import os
 import pickle
 import signal
 import threading
 import time
 import weakref
+from contextlib import redirect_stderr
 
 from harness import IN_PYODIDE, SkipError, can_block, invalid, raises, skip_in_pyodide
 
@@ -250,3 +252,20 @@ def test_a_private_server():
         placewire.connect(server.url)
     with raises("backend_unavailable", "did not start.*no_such_key"):
         placewire.serve({"no_such_key": 1})
+
+
+async def test_a_default_session_that_expired_is_replaced():
+    expired = await placewire.connect_async(os.environ["EXPIRING_URL"], on_output=print)
+    lost = expired.current_context().zeros("int8", 1)
+    while not expired.closed:
+        await asyncio.sleep(0.02)
+    with redirect_stderr(io.StringIO()) as notice:
+        session = await placewire.default_session_async()
+    assert "limits.idle_seconds" in notice.getvalue() and "tensors" in notice.getvalue()
+    async with session:
+        assert session is placewire.default_session() and session is not expired
+        assert (session.address, session.on_output) == (expired.address, print)
+        fresh = session.current_context().array([1], "int8")
+        with raises("disconnected", "the source was lost with its session: .*idle"):
+            fresh.copy_from(lost)
+        assert await fresh.tolist_async() == [1]
