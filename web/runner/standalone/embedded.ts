@@ -9,5 +9,6 @@ function decode(base64: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
 }
 
-export const loadRuntime = () => WebAssembly.compile(decode(RUNTIME_BASE64));
+export const runtimeBytes = () => decode(RUNTIME_BASE64);
+export const loadRuntime = () => WebAssembly.compile(runtimeBytes());
 export const loadProgram = () => decode(PROGRAM_BASE64);

@@ -5,7 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { PlacewireError } from "../../client/error.js";
 import { type NamedFiles, STDERR } from "../../client/program/messages.js";
 import { DEFAULT_TIMEOUT_MS, supervise } from "../../client/program/supervise.js";
-import { loadProgram, loadRuntime } from "./embedded.js";
+import { loadProgram, runtimeBytes } from "./embedded.js";
 import { readGivenFiles, writeEnding } from "./exchange.js";
 
 /** As a shell reports the signals. */
@@ -29,10 +29,11 @@ async function read(): Promise<Uint8Array> {
 }
 
 /** Gives the runtime, and sets how the program will be compiled. */
-async function prepareEngine(): Promise<WebAssembly.Module> {
+function prepareEngine(): WebAssembly.Module {
   // All of it now, or a program's events would time the compiling of its first launch.
   setFlagsFromString("--no-wasm-lazy-compilation");
-  const runtime = await loadRuntime();
+  // Node 24 would exit while it waits for WebAssembly.compile() to do that.
+  const runtime = new WebAssembly.Module(runtimeBytes());
   setFlagsFromString("--wasm-lazy-compilation");
   // A loop in main would else never leave the code that is quick to make and slow to run.
   setFlagsFromString("--no-wasm-dynamic-tiering");
@@ -48,7 +49,7 @@ function warnOfLostFiles(files: NamedFiles): void {
 }
 
 async function run(): Promise<number> {
-  const runtime = await prepareEngine();
+  const runtime = prepareEngine();
   const job = {
     url: env.PLACEWIRE_URL ?? "",
     device: env.PLACEWIRE_DEVICE ?? "",
@@ -83,6 +84,8 @@ function report(error: unknown): number {
 for (const name of ["SIGINT", "SIGTERM"] as const)
   process.on(name, () => stopper.abort(STATUS_OF[name]));
 process.stdout.on("error", () => stopper.abort(STATUS_OF.SIGPIPE));
+// If Node runs out of work before the program has ended, that is no success.
+process.exitCode = 1;
 void run()
   .catch(report)
   .then((status) => {
