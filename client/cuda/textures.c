@@ -39,10 +39,15 @@ static int plan_for_memory(const __plw_texture *wanted, plan *out)
 {
     bool is_pitched = wanted->type == cudaResourceTypePitch2D;
     CUDA_TRY(plw_channels_read(wanted->format, &out->shape));
-    uint64_t width = is_pitched ? wanted->width : wanted->size / plw_texel_size(&out->shape);
     plw_region *region = plw_region_holding(wanted->source);
+    if (!region)
+        return cudaErrorInvalidValue;
+    /* A GPU lets a linear texture claim more than its allocation. Here the rest reads as zero. */
+    uint64_t room = region->start + region->size - wanted->source;
+    uint64_t width =
+        is_pitched ? wanted->width : PLW_MIN(wanted->size, room) / plw_texel_size(&out->shape);
     plw_extent extent;
-    if (!region || (width | wanted->height) > UINT32_MAX)
+    if ((width | wanted->height) > UINT32_MAX)
         return cudaErrorInvalidValue;
     CUDA_TRY(plw_mirror_create(region));
     CUDA_TRY(plw_region_extent(region, wanted->source, &extent));

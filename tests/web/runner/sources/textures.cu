@@ -276,6 +276,9 @@ void linear_memory_reads_as_zero_outside()
     resource.res.linear = {upload<short>({5, -6, 7, 8}), cudaCreateChannelDesc<short>(), 6};
     CHECK(read<short>(resource, nearest, FETCH, {{{}, -1}, {{}, 1}, {{}, 2}, {{}, 3}}) ==
           std::vector<short>({0, -6, 7, 0}));
+    // Programs claim more than they have allocated, and do not read it.
+    resource.res.linear.sizeInBytes = 1 << 16;
+    CHECK(read<short>(resource, nearest, FETCH, {{{}, 3}}) == std::vector<short>({8}));
 }
 
 void a_direction_picks_a_face_and_a_texel()
