@@ -28,6 +28,11 @@ const refusals = [
     /signature mismatch: half/,
     { sources: { "half.c": "float half(float x) { return x / 2; }" } },
   ],
+  [
+    "template <int n> __global__ void k() {\n  if (n) { k<0><<<1, 1>>>(); }\n}\nint main() { k<1><<<1, 1>>>(); }",
+    /program.cu:2:.*dynamic parallelism/,
+    { flags: ["-rdc=true"] },
+  ],
   ["int x;", /the program has no main function/],
   [
     "\nvoid f(int);\nint main() { f(1); }",

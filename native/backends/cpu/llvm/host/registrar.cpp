@@ -10,6 +10,7 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -20,13 +21,53 @@ namespace plw
 namespace
 {
 
+/* Finds launches among the tokens of the bodies that the parser skips. */
+class SkippedLaunches
+{
+  public:
+    explicit SkippedLaunches(Preprocessor &preprocessor)
+    {
+        preprocessor.setTokenWatcher([this](const Token &token) { note(token); });
+    }
+
+    /* The brace that opens its body has just been read. */
+    void watch(const FunctionDecl &function)
+    {
+        current = &function;
+        depth = 1;
+    }
+
+    SourceLocation first_in(const FunctionDecl &function) const
+    {
+        const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+        return found.lookup((pattern ? pattern : &function)->getCanonicalDecl());
+    }
+
+  private:
+    void note(const Token &token)
+    {
+        if (depth == 0)
+            return;
+        depth += token.is(tok::l_brace) - token.is(tok::r_brace);
+        if (token.is(tok::lesslessless) && previous != tok::kw_operator)
+            found.try_emplace(current->getCanonicalDecl(), token.getLocation());
+        previous = token.getKind();
+    }
+
+    const FunctionDecl *current = nullptr;
+    int depth = 0;
+    tok::TokenKind previous = tok::unknown;
+    llvm::DenseMap<const FunctionDecl *, SourceLocation> found;
+};
+
 class Registrar : public ASTConsumer
 {
   public:
     Registrar(CompilerInstance &compiler, CodeGenAction &action, const Request &request,
               Attempt &attempt, std::vector<Message> &messages)
         : tree(compiler.getASTContext()), engine(compiler.getDiagnostics()), action(action),
-          host(*request.host), request(request), attempt(attempt), messages(messages)
+          host(*request.host), request(request), attempt(attempt), messages(messages),
+          launches(compiler.getPreprocessor())
     {
     }
 
@@ -35,8 +76,12 @@ class Registrar : public ASTConsumer
     bool shouldSkipFunctionBody(Decl *declaration) override
     {
         const FunctionDecl *function = declaration->getAsFunction();
-        return function && !is_host_function(*function) && !function->hasAttr<CUDAHostAttr>() &&
-               !isa<CXXConstructorDecl, CXXDestructorDecl>(function);
+        bool skips = function && !is_host_function(*function) &&
+                     !function->hasAttr<CUDAHostAttr>() &&
+                     !isa<CXXConstructorDecl, CXXDestructorDecl>(function);
+        if (skips && is_users(*function))
+            launches.watch(*function);
+        return skips;
     }
 
     bool HandleTopLevelDecl(DeclGroupRef group) override
@@ -145,6 +190,9 @@ class Registrar : public ASTConsumer
 
     void describe(const FunctionDecl &kernel)
     {
+        if (SourceLocation launch = launches.first_in(kernel); launch.isValid())
+            report_gap(engine, launch,
+                       "dynamic parallelism (a launch from a kernel) is not available to programs");
         add_names(PLW_CPU_REPORT_KERNEL, GlobalDecl(&kernel, KernelReferenceKind::Kernel));
         uint64_t end = 0;
         for (const ParmVarDecl *parameter : kernel.parameters()) {
@@ -175,6 +223,7 @@ class Registrar : public ASTConsumer
     const Request &request;
     Attempt &attempt;
     std::vector<Message> &messages;
+    SkippedLaunches launches;
     std::unique_ptr<MangleContext> mangler;
     llvm::SetVector<const FunctionDecl *> kernels;
     llvm::SetVector<const VarDecl *> variables;
