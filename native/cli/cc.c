@@ -2,10 +2,10 @@
 #include "native/cli/make_rules.h"
 #include "native/cli/module_text.h"
 #include "native/cli/native_link.h"
+#include "native/support/pattern.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,14 +32,9 @@ static const char usage[] =
     "                          threads and any library\n" PLW_TARGET_USAGE
     "  -h, --help              Print this text\n" PLW_NVCC_FLAGS_USAGE;
 
-static bool matches(const char *path, const char *pattern)
-{
-    return fnmatch(pattern, path, FNM_EXTMATCH) == 0;
-}
-
 static plw_status check_output_name(const char *path, plw_error *error)
 {
-    if (path && matches(path, "*.@(c|cc|cpp|cxx|cu|cuh|h)"))
+    if (path && plw_matches("*.@(c|cc|cpp|cxx|cu|cuh|h)", path))
         return invalid(error, "%s is named like a source, and is not overwritten", path);
     return PLW_OK;
 }
@@ -162,15 +157,15 @@ static plw_status make_rules(plw_cli_program *program, const char *output, plw_e
 
 static plw_status make_program(plw_cli_program *program, const char *output, plw_error *error)
 {
-    if (program->flags.is_native && matches(output, "*.@(wasm|html)"))
+    if (program->flags.is_native && plw_matches("*.@(wasm|html)", output))
         return invalid(error, "--native makes an executable, which %s is not", output);
     PLW_TRY(compile(program, output, error));
     if (program->flags.is_native)
         return plw_native_link(program, output, error);
-    if (matches(output, "*.wasm"))
+    if (plw_matches("*.wasm", output))
         return write_output(output, &program->bytes, 0666, error);
 
-    bool is_page = matches(output, "*.html");
+    bool is_page = plw_matches("*.html", output);
     plw_buffer text = {0};
     plw_status status =
         plw_cli_program_embed(program, is_page ? "program.html" : "program.js", &text, error);

@@ -1,10 +1,10 @@
 #include "native/cli/inputs.h"
 
 #include "native/cli/files.h"
+#include "native/support/pattern.h"
 
 #include <ar.h>
 #include <elf.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,7 +139,7 @@ static bool is_executable(const char *path, const plw_buffer *file)
     Elf64_Ehdr header = {0};
     memcpy(&header, file->bytes, PLW_MIN(file->size, sizeof header));
     return BEGINS(file->bytes, file->size, ELFMAG) && header.e_type != ET_REL &&
-           fnmatch("*.so?(.*)", path, FNM_EXTMATCH) != 0;
+           !plw_matches("*.so?(.*)", path);
 }
 
 static plw_status add_contents(plw_inputs *inputs, const char *path, const plw_buffer *file,
@@ -209,8 +209,7 @@ plw_status plw_inputs_add_libraries(plw_inputs *inputs, const plw_nvcc_flags *fl
 {
     for (size_t i = 0; i < flags->libraries.count; i++) {
         const char *name = flags->libraries.items[i];
-        if (fnmatch(toolkit_libraries, name, FNM_EXTMATCH) == 0 ||
-            is_repeated(&flags->libraries, i))
+        if (plw_matches(toolkit_libraries, name) || is_repeated(&flags->libraries, i))
             continue;
         bool is_left = false;
         PLW_TRY(add_library(inputs, name, &flags->library_directories, &is_left, error));

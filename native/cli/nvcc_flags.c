@@ -1,8 +1,8 @@
 #include "native/cli/nvcc_flags.h"
 
 #include "native/compiler/flags.h"
+#include "native/support/pattern.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #define MODULE_FLAGS "?(-)-@(ptx|cubin|fatbin)"
@@ -17,11 +17,6 @@ static const struct {
     {MODULE_FLAGS, PLW_STEP_MODULE},
     {"-M?(M)", PLW_STEP_RULES},
 };
-
-static bool matches(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
 
 /* A bad value is refused here too, so that no server is started for it. */
 static plw_status add_setting(const plw_flag *flag, plw_nvcc_flags *flags, plw_error *error)
@@ -51,23 +46,23 @@ static plw_status add_each(plw_strings *list, const char *values, plw_error *err
 static plw_status choose_step(const plw_flag *flag, plw_nvcc_flags *flags, plw_error *error)
 {
     flags->cc_only = flag->word;
-    if (matches("@(-dc|--device-c)", flag->word))
+    if (plw_matches("@(-dc|--device-c)", flag->word))
         PLW_TRY(plw_strings_add_text(&flags->settings, "-rdc=true", error));
-    if (matches(MODULE_FLAGS, flag->word))
+    if (plw_matches(MODULE_FLAGS, flag->word))
         flags->module_suffix = flag->word + strspn(flag->word, "-");
     for (size_t i = 0; i < PLW_COUNT(steps); i++) {
-        if (matches(steps[i].names, flag->word)) {
+        if (plw_matches(steps[i].names, flag->word)) {
             flags->step = PLW_MAX(flags->step, steps[i].step);
             return PLW_OK;
         }
     }
-    if (matches("-M?(M)D", flag->word))
+    if (plw_matches("-M?(M)D", flag->word))
         flags->rules.is_wanted = true;
-    else if (matches("-MP", flag->word))
+    else if (plw_matches("-MP", flag->word))
         flags->rules.has_header_targets = true;
-    else if (matches("-MF*", flag->word))
+    else if (plw_matches("-MF*", flag->word))
         flags->rules.file = flag->value;
-    else if (matches("-MT*", flag->word))
+    else if (plw_matches("-MT*", flag->word))
         flags->rules.target = flag->value;
     else
         return plw_fail(error, PLW_ERROR_UNSUPPORTED,
@@ -91,7 +86,7 @@ static plw_status apply(const plw_flag *flag, plw_nvcc_flags *flags, plw_error *
     case PLW_FLAG_LIBRARY:
         return add_each(&flags->libraries, flag->value, error);
     case PLW_FLAG_LINKING:
-        if (matches("@(-L|--library-path)*", flag->word))
+        if (plw_matches("@(-L|--library-path)*", flag->word))
             return plw_strings_add_text(&flags->library_directories, flag->value, error);
         return add_each(&flags->linker_options, flag->value, error);
     case PLW_FLAG_SEPARATE_STEP:
@@ -130,7 +125,7 @@ plw_status plw_nvcc_flags_check_linker(const plw_nvcc_flags *flags, plw_error *e
     for (size_t i = 0; i < flags->linker_options.count; i++) {
         const char *option = flags->linker_options.items[i];
         /* What is no option is the value of the one before. */
-        if (*option == '-' && !matches(harmless, option))
+        if (*option == '-' && !plw_matches(harmless, option))
             return plw_fail(error, PLW_ERROR_UNSUPPORTED,
                             "the flag \"-Xlinker %.60s\" needs `placewire cc --native`", option);
     }
@@ -143,6 +138,7 @@ bool plw_nvcc_flags_give_own_kernels(const plw_strings *settings, const char *fi
     static plw_compile_job job;
     job.language = PLW_LANGUAGE_BY_SUFFIX;
     job.is_relocatable = false;
+    job.file_name = file_name;
     const char *const *words = (const char *const *)settings->items;
     plw_flag flag;
     plw_error ignored;
@@ -151,9 +147,7 @@ bool plw_nvcc_flags_give_own_kernels(const plw_strings *settings, const char *fi
             plw_flag_apply(&flag, &job, &ignored) != PLW_OK)
             return false;
     }
-    bool is_cuda = job.language == PLW_LANGUAGE_BY_SUFFIX ? !matches("*.@(c|cc|cpp|cxx)", file_name)
-                                                          : job.language == PLW_LANGUAGE_CUDA;
-    return is_cuda && !job.is_relocatable;
+    return plw_job_language(&job) == PLW_LANGUAGE_CUDA && !job.is_relocatable;
 }
 
 void plw_nvcc_flags_free(plw_nvcc_flags *flags)

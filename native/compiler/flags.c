@@ -1,7 +1,8 @@
 #include "native/compiler/flags.h"
 
+#include "native/support/pattern.h"
+
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,11 +20,6 @@ typedef struct plw_flag_rule {
     const char *names; /* a shell pattern */
     plw_status (*apply)(const plw_flag *flag, plw_compile_job *job, plw_error *error);
 } plw_flag_rule;
-
-static bool matches(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
 
 static plw_status append(const char *const **list, size_t *count, const char *item,
                          plw_error *error)
@@ -47,13 +43,13 @@ static size_t identifier_size(const char *text)
 plw_status plw_job_add_define(plw_compile_job *job, const char *define, plw_error *error)
 {
     size_t size = identifier_size(define);
-    if (size > 0 && matches("(*([[:alnum:]_,. ]))?(=*)", define + size))
+    if (size > 0 && plw_matches("(*([[:alnum:]_,. ]))?(=*)", define + size))
         size += strcspn(define + size, "=");
     if (size == 0 || (define[size] && define[size] != '='))
         return invalid(error, "the define \"%.60s\" is not NAME or NAME=VALUE", define);
     if (define[strlen(define) - 1] == '\\')
         return invalid(error, "the define \"%.60s\" ends with a backslash", define);
-    if (matches("CUDA_API_PER_THREAD_DEFAULT_STREAM?(=*)", define))
+    if (plw_matches("CUDA_API_PER_THREAD_DEFAULT_STREAM?(=*)", define))
         job->has_stream_per_thread = true;
     return append(&job->defines, &job->define_count, define, error);
 }
@@ -125,7 +121,7 @@ static plw_status include(const plw_flag *flag, plw_compile_job *job, plw_error 
 /* Sets `out` if the flag's value is `when`. */
 static plw_status read_truth(const plw_flag *flag, const char *when, bool *out, plw_error *error)
 {
-    if (!matches("@(true|false)", flag->value)) {
+    if (!plw_matches("@(true|false)", flag->value)) {
         const char *name = flag->word + strspn(flag->word, "-");
         return invalid(error, "--%.*s takes true or false, not \"%.60s\"", (int)strcspn(name, "="),
                        name, flag->value);
@@ -170,11 +166,11 @@ static plw_status use_fast_math(const plw_flag *flag, plw_compile_job *job, plw_
 /* The headers need C++17, and what it accepts of older code means the same. So it is with C17. */
 static plw_status set_standard(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
-    if (matches("@(c|gnu)++@(98|03|0x|11|1y|14|1z|17)", flag->value))
+    if (plw_matches("@(c|gnu)++@(98|03|0x|11|1y|14|1z|17)", flag->value))
         job->standard = 17;
-    else if (matches("@(c|gnu)++@(2a|20)", flag->value))
+    else if (plw_matches("@(c|gnu)++@(2a|20)", flag->value))
         job->standard = 20;
-    else if (!matches("@(c|gnu)@(99|11|17|18)", flag->value))
+    else if (!plw_matches("@(c|gnu)@(99|11|17|18)", flag->value))
         return invalid(error, "-std takes c++03, c++11, c++14, c++17 or c++20, not \"%.60s\"",
                        flag->value);
     return PLW_OK;
@@ -195,7 +191,7 @@ static plw_status set_language(const plw_flag *flag, plw_compile_job *job, plw_e
 
 static plw_status set_default_stream(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
-    if (!matches("@(legacy|null|per-thread)", flag->value))
+    if (!plw_matches("@(legacy|null|per-thread)", flag->value))
         return invalid(error, "-default-stream takes legacy or per-thread, not \"%.60s\"",
                        flag->value);
     job->has_stream_per_thread = strcmp(flag->value, "per-thread") == 0;
@@ -206,6 +202,12 @@ static plw_status refuse(const char *start, const char *word, plw_error *error)
 {
     return plw_fail(error, PLW_ERROR_UNSUPPORTED, "the flag \"%s%.60s\" is not supported", start,
                     word);
+}
+
+static plw_status refuse_flag(const plw_flag *flag, plw_compile_job *job, plw_error *error)
+{
+    (void)job;
+    return refuse("", flag->word, error);
 }
 
 static plw_status set_build_step(const plw_flag *flag, plw_compile_job *job, plw_error *error)
@@ -237,18 +239,18 @@ static plw_status apply_host_option(const char *option, plw_compile_job *job, pl
         "omit-frame-pointer|tree-vectorize|stack-protector*|diagnostics-*|lto)|fvisibility=*|"
         "fexceptions|fmessage-length=*)";
     plw_flag inner = {.word = option, .value = option + strnlen(option, strlen("-D"))};
-    if (matches("-D*", option))
+    if (plw_matches("-D*", option))
         return define(&inner, job, error);
-    if (matches("-U*", option))
+    if (plw_matches("-U*", option))
         return undefine(&inner, job, error);
-    if (matches("-std=*", option))
+    if (plw_matches("-std=*", option))
         return set_standard(&(plw_flag){.value = option + strlen("-std=")}, job, error);
     if (strcmp(option, "-fopenmp") == 0) {
         job->has_openmp = true;
         /* The version that gcc claims. */
         return plw_job_add_define(job, "_OPENMP=201511", error);
     }
-    return matches(harmless, option) ? PLW_OK : refuse("-Xcompiler ", option, error);
+    return plw_matches(harmless, option) ? PLW_OK : refuse("-Xcompiler ", option, error);
 }
 
 static plw_status apply_assembler_option(const char *option, plw_compile_job *job, plw_error *error)
@@ -256,7 +258,7 @@ static plw_status apply_assembler_option(const char *option, plw_compile_job *jo
     (void)job;
     static const char harmless[] = "-?(-)@(v|verbose|O[0-4]|opt-level=*|w|warn-*|maxrregcount=*|"
                                    "dlcm=*|def-load-cache=*|dscm=*|lineinfo)";
-    return matches(harmless, option) ? PLW_OK : refuse("-Xptxas ", option, error);
+    return plw_matches(harmless, option) ? PLW_OK : refuse("-Xptxas ", option, error);
 }
 
 /* The options of another tool have commas or spaces between them. */
@@ -266,7 +268,7 @@ static plw_status apply_each(const plw_flag *flag, option_function *apply, plw_c
     static const char separators[] = ", \"'";
     for (const char *rest = flag->value; *(rest += strspn(rest, separators));) {
         /* A define's value may be in quotes. */
-        size_t size = strcspn(rest, matches("-D*=\"*", rest) ? ", " : separators);
+        size_t size = strcspn(rest, plw_matches("-D*=\"*", rest) ? ", " : separators);
         PLW_TRY(keep_option(rest, size, job, error));
         PLW_TRY(apply(job->tool_options[job->tool_option_count - 1], job, error));
         rest += size;
@@ -288,7 +290,7 @@ static plw_status forward_to_host(const plw_flag *flag, plw_compile_job *job, pl
 static plw_status check_warning_kinds(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
     (void)job;
-    if (matches("[a-z]+([a-z,=-])", flag->value))
+    if (plw_matches("[a-z]+([a-z,=-])", flag->value))
         return PLW_OK;
     return invalid(error, "-Werror takes kinds of warnings, such as all-warnings, not \"%.60s\"",
                    flag->value);
@@ -343,6 +345,8 @@ static const plw_flag_rule rules[] = {
      "@(-dc|--device-c|-dlink|--device-link|-E|-M?(M)?(D)|-MP|?(-)-@(ptx|cubin|fatbin|lib|shared)"
      ")"},
     {PLW_FLAG_SEPARATE_STEP, VALUE, "@(-M[FT]|-odir|--output-directory|-optf|--options-file)"},
+    /* These are flags of nvcc's own, and not -o or -l with a value. */
+    {PLW_FLAG_SETTING, NO_VALUE, "-@(optix-ir|opt-info|ltoir|ldir)", refuse_flag},
     /* A Makefile's $(CC) and $(CXX) may be `placewire cc` too. */
     {PLW_FLAG_SETTING, NO_VALUE, "-@([fmW]?*|W|pedantic|pipe|rdynamic|O[sg])", forward_to_host},
 };
@@ -352,7 +356,7 @@ static const plw_flag_rule *find_rule(const char *word, size_t size)
     char name[64] = {0};
     memcpy(name, word, PLW_MIN(size, sizeof name - 1));
     for (size_t i = 0; i < PLW_COUNT(rules); i++) {
-        if (matches(rules[i].names, name))
+        if (plw_matches(rules[i].names, name))
             return &rules[i];
     }
     return NULL;
@@ -375,10 +379,6 @@ static const plw_flag_rule *split_word(const char *word, const char **value)
 plw_status plw_flag_read(const char *const *words, size_t count, plw_flag *flag, plw_error *error)
 {
     *flag = (plw_flag){.word = words[0]};
-    /* These are flags of nvcc's own, and not -o or -l with a value. */
-    if (matches("-@(optix-ir|opt-info|ltoir|ldir)?(=*)", flag->word))
-        return plw_fail(error, PLW_ERROR_UNSUPPORTED, "the flag \"%.60s\" is not supported",
-                        flag->word);
     flag->rule = split_word(flag->word, &flag->value);
     if (!flag->rule)
         return PLW_OK;
@@ -400,6 +400,15 @@ plw_status plw_flag_apply(const plw_flag *flag, plw_compile_job *job, plw_error 
     /* A library that a program does use shows as its missing functions. */
     bool is_of_client = flag->kind == PLW_FLAG_DIRECTORY || flag->kind == PLW_FLAG_SEPARATE_STEP;
     return is_of_client ? refuse("", flag->word, error) : PLW_OK;
+}
+
+plw_language plw_job_language(const plw_compile_job *job)
+{
+    if (job->language != PLW_LANGUAGE_BY_SUFFIX)
+        return job->language;
+    if (plw_matches("*.c", job->file_name))
+        return PLW_LANGUAGE_C;
+    return plw_matches("*.@(cc|cpp|cxx)", job->file_name) ? PLW_LANGUAGE_CPP : PLW_LANGUAGE_CUDA;
 }
 
 plw_status plw_job_for_source(const plw_compile_job *given, plw_compile_header source,

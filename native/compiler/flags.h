@@ -39,6 +39,9 @@ plw_status plw_flag_apply(const plw_flag *flag, plw_compile_job *job, plw_error 
 /* `define` is NAME or NAME=VALUE, and outlives the job. */
 plw_status plw_job_add_define(plw_compile_job *job, const char *define, plw_error *error);
 
+/* That of -x, or else of the source's suffix. */
+plw_language plw_job_language(const plw_compile_job *job);
+
 /* Makes the job for one source, with the flags that count for it applied. */
 plw_status plw_job_for_source(const plw_compile_job *given, plw_compile_header source,
                               plw_compile_job *out, plw_error *error);

@@ -3,28 +3,18 @@
 #include "client/cuda/section.h"
 #include "native/backends/compile/files.h"
 #include "native/backends/compile/tool.h"
+#include "native/compiler/flags.h"
 #include "native/compiler/program/image.h"
 #include "native/compiler/program/imports.h"
 #include "native/compiler/program/link.h"
 #include "native/compiler/program/system.h"
 #include "native/compiler/program/wasm_sections.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* It holds a source's position among the CUDA ones, under which it registers its kernels. */
 #define MARKER_FILE "__plw_marker"
-
-static plw_language language_of(const plw_compile_job *job)
-{
-    if (job->language != PLW_LANGUAGE_BY_SUFFIX)
-        return job->language;
-    if (fnmatch("*.c", job->file_name, 0) == 0)
-        return PLW_LANGUAGE_C;
-    bool is_cpp = fnmatch("*.@(cc|cpp|cxx)", job->file_name, FNM_EXTMATCH) == 0;
-    return is_cpp ? PLW_LANGUAGE_CPP : PLW_LANGUAGE_CUDA;
-}
 
 static plw_status list_sources(plw_program_sources *sources, plw_error *error)
 {
@@ -36,7 +26,7 @@ static plw_status list_sources(plw_program_sources *sources, plw_error *error)
     for (size_t i = 0; i < sources->count; i++) {
         plw_program_source *source = &sources->items[i];
         source->job = job->of_sources[i];
-        source->job.language = language_of(&source->job);
+        source->job.language = plw_job_language(&source->job);
         snprintf(source->object, sizeof source->object, "__plw_object_%zu.o", i);
     }
     return PLW_OK;

@@ -1,8 +1,8 @@
 #include "native/compiler/program/imports.h"
 
 #include "native/compiler/program/wasm_sections.h"
+#include "native/support/pattern.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -91,7 +91,7 @@ static void note_undefined(lacks *found, const char *symbol)
         return;
     }
     size_t i = 0;
-    while (fnmatch(headings[i].pattern, symbol, FNM_EXTMATCH) != 0)
+    while (!plw_matches(headings[i].pattern, symbol))
         i++;
     if (found->name_counts[i]++ < NAMES_MAX)
         plw_buffer_printf(&found->names[i], "%s%s", found->names[i].size > 0 ? ", " : "", symbol);
