@@ -13,6 +13,7 @@ const FOLDERS = [
   "python/placewire",
   ...within("python/placewire", ["_commands", "_api", "_hosts", "_display", "_arrays", "_core"]),
   "python/placewire/errors",
+  "python/placewire_author",
   "python/native",
   ...within("native", ["cli", "gateway", "launcher", "worker", "compiler", "compiler/program"]),
   ...within("native", ["confine", "ipc"]),

@@ -62,9 +62,19 @@ async function buildPackage() {
   buildTypesIfStale();
 }
 
+function licenseIn(root) {
+  const license = fs.readdirSync(root).find((name) => /^licen[cs]e/i.test(name));
+  return fs.readFileSync(path.join(root, license), "utf8");
+}
+
+function noticeOf(name) {
+  const root = path.dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+  return `/* This contains ${name}.\n\n${licenseIn(root)}*/\n`;
+}
+
 /**
  * What `placewire cc` and `placewire run` put a program into, in the place of "@PROGRAM@", and the
- * script of `placewire eval`.
+ * scripts of `placewire eval`.
  */
 async function buildTemplates(directory) {
   const define = {
@@ -83,18 +93,17 @@ async function buildTemplates(directory) {
     "eval/main.ts",
     await withWorker("node", define, "eval/worker/main.ts"),
   );
-  const wsLicense = new URL("LICENSE", `file://${createRequire(import.meta.url).resolve("ws")}`);
+  const survey = await bundleText("eval/survey.ts", { platform: "node" });
+  const [ws, jsonc] = ["ws", "jsonc-parser"].map(noticeOf);
   // It must run both as CommonJS and as an ES module, whichever its name and its folder make it.
   const wrap = (text) => `${SCRIPT_START}
-/* This contains ws.
-
-${fs.readFileSync(wsLicense, "utf8")}*/
-import("node:module").then(({ createRequire }) => ((require) => {${text}})(createRequire("/")));
+${ws}import("node:module").then(({ createRequire }) => ((require) => {${text}})(createRequire("/")));
 `;
   const html = fs.readFileSync(web("workbench/program_page/page.html"), "utf8");
   fs.mkdirSync(directory, { recursive: true });
   fs.writeFileSync(path.join(directory, "program.js"), wrap(script));
-  fs.writeFileSync(path.join(directory, "eval.js"), wrap(harness));
+  fs.writeFileSync(path.join(directory, "eval.js"), wrap(harness) + jsonc);
+  fs.writeFileSync(path.join(directory, "eval_survey.js"), jsonc + survey);
   fs.writeFileSync(
     path.join(directory, "program.html"),
     html.replace("</script>", () => `${page}</script>`),
@@ -106,10 +115,9 @@ function licensesOf({ inputs }) {
   const roots = Object.keys(inputs).map(
     (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0],
   );
-  const notices = [...new Set(roots)].filter(Boolean).map((root) => {
-    const license = fs.readdirSync(web(root)).find((name) => /^licen[cs]e/i.test(name));
-    return `${root.split("node_modules/").at(-1)}\n\n${fs.readFileSync(web(root, license), "utf8")}`;
-  });
+  const notices = [...new Set(roots)]
+    .filter(Boolean)
+    .map((root) => `${root.split("node_modules/").at(-1)}\n\n${licenseIn(web(root))}`);
   return notices.join("\n\n");
 }
 

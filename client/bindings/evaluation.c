@@ -32,8 +32,9 @@ static const plw_device_properties *begin_evaluation(void)
 static plw_program *build_solution(const char *source)
 {
     plw_source_file entry = {"entry.c", source + strlen(source) + 1};
-    plw_build_options options = {sizeof options, "solution.cu", .sources = &entry,
-                                 .source_count = 1};
+    const char *define = entry.text + strlen(entry.text) + 1;
+    plw_build_options options = {sizeof options,    "solution.cu",     .defines = &define,
+                                 .define_count = 1, .sources = &entry, .source_count = 1};
     plw_program *program;
     plw_cudart_insist(plw_program_build(cudart.devices[0], source, &options, &program));
     return program;

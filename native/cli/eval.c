@@ -1,16 +1,13 @@
 /* Checks the options of `placewire eval`, and hands over to web/eval/ in a confined Node. */
 #include "native/cli/cli.h"
-#include "native/cli/files.h"
+#include "native/cli/eval_problem.h"
 #include "native/cli/node.h"
 #include "native/cli/program.h"
-#include "native/gateway/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -22,16 +19,18 @@
 enum {
     JOBS_MAX = 256,
     USUAL_JOBS_MAX = 8,
-    PROBLEM_MAX = 8 * 1024 * 1024,
+    CASES_MAX = 1000000,
+    SECONDS_MAX = 86400,
 };
 
 static const uint64_t SEED_MAX = (UINT64_C(1) << 53) - 1;
 
 static const char usage[] =
-    "Usage: placewire eval PROBLEM.json SUBMISSION.cu... [OPTIONS]\n"
+    "Usage: placewire eval PROBLEM SUBMISSION.cu... [OPTIONS]\n"
     "\n"
     "Checks and times each submission, and prints one JSON line for each, in order. The exit\n"
     "status is 0 whatever the verdicts, except 1 after a server_error and 2 for a bad problem.\n"
+    "PROBLEM is a JSON file, or the folder of a LeetGPU challenge or a Tensara problem.\n"
     "\n"
     "Options:\n" PLW_TARGET_USAGE
     "  --jobs N                Submissions to work on at once (this machine's cores, up to 8)\n"
@@ -40,6 +39,10 @@ static const char usage[] =
     "  --stdin                 In place of files, read {\"submission\": NAME, \"source\": TEXT} "
     "lines\n"
     "  --builds DIR            Keep built host halves there, and use those that it has\n"
+    "  --tests N               Keep only the problem's first N tests (all)\n"
+    "  --benchmarks N          The same for its benchmarks\n"
+    "  --seconds N             The limit of one call, in place of the problem's\n"
+    "  --allow-trivial         Accept a problem that zeros, a constant or an input would pass\n"
     "  -h, --help              Print this text\n";
 
 typedef struct evaluation {
@@ -61,9 +64,17 @@ static plw_status read_number(const char *option, uint64_t least, uint64_t most,
     return PLW_OK;
 }
 
+static plw_status pass_number(const char *option, uint64_t least, uint64_t most,
+                              const char *variable, plw_node_run *run, plw_error *error)
+{
+    uint64_t number;
+    PLW_TRY(read_number(option, least, most, &number, error));
+    return plw_node_set_number(run, variable, number, error);
+}
+
 static plw_status apply_option(int option, evaluation *state, plw_error *error)
 {
-    uint64_t seed;
+    plw_node_run *run = &state->run;
     switch (option) {
     case 'u':
         state->program.target.url = optarg;
@@ -75,7 +86,7 @@ static plw_status apply_option(int option, evaluation *state, plw_error *error)
         state->output = optarg;
         return PLW_OK;
     case 'b':
-        state->run.directory = optarg;
+        run->directory = optarg;
         return PLW_OK;
     case 'i':
         state->reads_stdin = true;
@@ -83,8 +94,15 @@ static plw_status apply_option(int option, evaluation *state, plw_error *error)
     case 'j':
         return read_number("--jobs", 1, JOBS_MAX, &state->jobs, error);
     case 's':
-        PLW_TRY(read_number("--seed", 0, SEED_MAX, &seed, error));
-        return plw_node_set_number(&state->run, "PLACEWIRE_SEED", seed, error);
+        return pass_number("--seed", 0, SEED_MAX, "PLACEWIRE_SEED", run, error);
+    case 'c':
+        return pass_number("--tests", 1, CASES_MAX, "PLACEWIRE_TESTS", run, error);
+    case 'n':
+        return pass_number("--benchmarks", 0, CASES_MAX, "PLACEWIRE_BENCHMARKS", run, error);
+    case 't':
+        return pass_number("--seconds", 1, SECONDS_MAX, "PLACEWIRE_SECONDS", run, error);
+    case 'a':
+        return plw_node_set(run, "PLACEWIRE_ALLOW_TRIVIAL", "1", error);
     default:
         return plw_strings_add(&state->program.paths, optarg, strlen(optarg), error);
     }
@@ -93,10 +111,18 @@ static plw_status apply_option(int option, evaluation *state, plw_error *error)
 static plw_status read_options(int argc, char **argv, evaluation *state, plw_error *error)
 {
     static const struct option options[] = {
-        {"url", required_argument, NULL, 'u'},  {"device", required_argument, NULL, 'd'},
-        {"jobs", required_argument, NULL, 'j'}, {"output", required_argument, NULL, 'o'},
-        {"seed", required_argument, NULL, 's'}, {"builds", required_argument, NULL, 'b'},
-        {"stdin", no_argument, NULL, 'i'},      PLW_CLI_COMMON_OPTIONS,
+        {"url", required_argument, NULL, 'u'},
+        {"device", required_argument, NULL, 'd'},
+        {"jobs", required_argument, NULL, 'j'},
+        {"output", required_argument, NULL, 'o'},
+        {"seed", required_argument, NULL, 's'},
+        {"builds", required_argument, NULL, 'b'},
+        {"stdin", no_argument, NULL, 'i'},
+        {"tests", required_argument, NULL, 'c'},
+        {"benchmarks", required_argument, NULL, 'n'},
+        {"seconds", required_argument, NULL, 't'},
+        {"allow-trivial", no_argument, NULL, 'a'},
+        PLW_CLI_COMMON_OPTIONS,
     };
     plw_strings *paths = &state->program.paths;
     state->jobs = PLW_MIN(PLW_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), USUAL_JOBS_MAX);
@@ -105,7 +131,7 @@ static plw_status read_options(int argc, char **argv, evaluation *state, plw_err
     for (; optind < argc; optind++)
         PLW_TRY(plw_strings_add(paths, argv[optind], strlen(argv[optind]), error));
     if (paths->count == 0)
-        plw_cli_fail_on_usage("the command lacks", "PROBLEM.json", usage);
+        plw_cli_fail_on_usage("the command lacks", "PROBLEM", usage);
     if (paths->count == 1 && !state->reads_stdin)
         plw_cli_fail_on_usage("the command lacks", "SUBMISSION.cu", usage);
     if (paths->count > 1 && state->reads_stdin)
@@ -114,51 +140,15 @@ static plw_status read_options(int argc, char **argv, evaluation *state, plw_err
 }
 
 /* What is wrong with any other path is for the script to say. */
-static plw_status allow_file(evaluation *state, const char *path, plw_error *error)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return PLW_OK;
-    return plw_strings_add(&state->run.readable, path, strlen(path), error);
-}
-
-/* Any string of the problem may name a file, so the format need not be known here. */
-// NOLINTNEXTLINE(misc-no-recursion): cJSON bounds the depth.
-static plw_status allow_named_files(evaluation *state, const cJSON *value, plw_error *error)
-{
-    const char *problem = state->program.paths.items[0], *slash = strrchr(problem, '/');
-    const char *name = cJSON_GetStringValue(value);
-    if (name) {
-        char path[PATH_MAX];
-        int kept = slash && *name != '/' ? (int)(slash + 1 - problem) : 0;
-        snprintf(path, sizeof path, "%.*s%s", kept, problem, name);
-        return allow_file(state, path, error);
-    }
-    const cJSON *member;
-    cJSON_ArrayForEach (member, value) {
-        /* The script's parser would silently keep the last. */
-        if (member->string && cJSON_GetObjectItemCaseSensitive(value, member->string) != member)
-            return invalid(error, "%s: the key %s is repeated", problem, member->string);
-        PLW_TRY(allow_named_files(state, member, error));
-    }
-    return PLW_OK;
-}
-
-static plw_status allow_files(evaluation *state, plw_error *error)
+static plw_status allow_submissions(evaluation *state, plw_error *error)
 {
     const plw_strings *paths = &state->program.paths;
-    for (size_t i = 0; i < paths->count; i++)
-        PLW_TRY(allow_file(state, paths->items[i], error));
-    plw_buffer text = {0};
-    plw_status status = plw_read_file(paths->items[0], PROBLEM_MAX, &text, error);
-    if (status == PLW_OK && memchr(text.bytes, '\0', text.size))
-        status = invalid(error, "%s: it is not UTF-8 text", paths->items[0]);
-    cJSON *problem = status == PLW_OK ? cJSON_Parse(text.bytes) : NULL;
-    if (problem)
-        status = allow_named_files(state, problem, error);
-    cJSON_Delete(problem);
-    plw_buffer_free(&text);
-    return status;
+    for (size_t i = 1; i < paths->count; i++) {
+        struct stat status;
+        if (stat(paths->items[i], &status) == 0 && S_ISREG(status.st_mode))
+            PLW_TRY(plw_strings_add_text(&state->run.readable, paths->items[i], error));
+    }
+    return PLW_OK;
 }
 
 /* The script inherits the descriptor, and with it the lock. */
@@ -192,7 +182,8 @@ static plw_status evaluate(int argc, char **argv, evaluation *state, plw_error *
     plw_target *target = &state->program.target;
     plw_node_run *run = &state->run;
     PLW_TRY(read_options(argc, argv, state, error));
-    PLW_TRY(allow_files(state, error));
+    PLW_TRY(allow_submissions(state, error));
+    PLW_TRY(plw_eval_prepare_problem(state->program.paths.items[0], run, error));
     PLW_TRY(plw_cli_read_template("eval.js", &script, error));
     /* A bad URL, token or device gets the same message as from the other commands. */
     PLW_TRY(plw_target_connect(target, error));

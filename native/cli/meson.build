@@ -6,6 +6,7 @@ cli_sources = files(
   'cc.c',
   'devices.c',
   'eval.c',
+  'eval_problem.c',
   'files.c',
   'handout.c',
   'inputs.c',
@@ -37,6 +38,13 @@ command = executable(
   c_args: layout_args,
   dependencies: cli_deps,
   install: true,
+)
+
+# What runs a problem's own Python for `placewire eval`.
+install_subdir(
+  meson.project_source_root() / 'python/placewire_author',
+  install_dir: get_option('datadir') / 'placewire',
+  exclude_directories: ['__pycache__'],
 )
 
 subdir('service')

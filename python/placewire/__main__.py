@@ -12,6 +12,7 @@ def main() -> None:
         sys.exit("placewire: this wheel holds only the client")
     # Python ignores this signal, and the command would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.environ.setdefault("PLACEWIRE_PYTHON", sys.executable)
     os.execv(BUNDLED_COMMAND, ["placewire", *sys.argv[1:]])
 
 

@@ -2,14 +2,7 @@
 import { once } from "node:events";
 import net from "node:net";
 
-/** A seeded sequence of numbers from 0 up to 1. */
-function randomNumbers(seed) {
-  let state = seed;
-  return () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return state / 2 ** 32;
-  };
-}
+import { randomNumbers } from "./random.js";
 
 /**
  * Cuts `cuts` connections, each at a seeded byte of a seeded direction, past the first `spared`.

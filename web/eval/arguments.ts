@@ -1,6 +1,7 @@
 // The "arguments" of a problem file.
 import { DTYPES, type Dtype, isReal, rangeOf } from "./elements.js";
 import type { Entry } from "./entry.js";
+import { Formula } from "./formula.js";
 
 export type Role = "input" | "output" | "inout";
 
@@ -17,7 +18,7 @@ export interface TensorArgument {
   name: string;
   dtype: Dtype;
   role: Role;
-  shape: (number | string)[];
+  shape: Formula[];
   fill: Fill | undefined;
   tolerance: Tolerance;
 }
@@ -27,12 +28,12 @@ export interface ScalarArgument {
   dtype: Dtype;
   role?: undefined;
   /** For cases that give none. */
-  value: Entry;
+  value: Formula;
 }
 
 export type Argument = TensorArgument | ScalarArgument;
 
-export const LENGTH_MAX = 2 ** 31 - 1;
+export const LENGTH_MAX = Number.MAX_SAFE_INTEGER;
 export const CASE_KEYS = ["inputs", "expected"];
 export const USUAL_TOLERANCE: Tolerance = { rtol: 1e-4, atol: 1e-6, equalNan: false };
 
@@ -50,7 +51,7 @@ export function readTolerance(entry: Entry, usual: Tolerance): Tolerance {
 }
 
 export function readElement(entry: Entry, dtype: Dtype): number {
-  if (dtype === "bool" && typeof entry.value === "boolean") return Number(entry.value);
+  if (dtype === "bool" && entry.asFlag() !== undefined) return Number(entry.flag());
   return isReal(dtype) ? entry.number() : entry.integer(...rangeOf(dtype));
 }
 
@@ -91,22 +92,20 @@ function readArgument(entry: Entry, tolerance: Tolerance): Argument {
   const name = readName(entry.member("name"));
   if (keys.every((key) => ["name", "dtype", "value"].includes(key))) {
     const dtype = entry.member("dtype").choice(SCALAR_DTYPES);
-    return { name, dtype, value: entry.member("value") };
+    return { name, dtype, value: new Formula(entry.member("value"), dtype) };
   }
   const dtype = entry.member("dtype").choice(DTYPES);
   const role = entry.member("role").choice<Role>(["input", "output", "inout"]);
   const axes = entry.member("shape").items();
   const fill = entry.member("fill");
-  if (role === "output" && fill.exists && fill.member("constant").value !== 0)
+  if (role === "output" && fill.exists && fill.member("constant").asNumber() !== 0)
     fill.fail(`an output starts poisoned, or as zeros with {"constant": 0}; make it inout`);
   if (keys.includes("value")) entry.member("value").fail("only a scalar has one; use fill");
   return {
     name,
     dtype,
     role,
-    shape: axes.map((axis) =>
-      typeof axis.value === "string" ? readName(axis) : axis.integer(0, LENGTH_MAX),
-    ),
+    shape: axes.map((axis) => new Formula(axis)),
     fill: fill.exists ? readFill(fill, dtype) : undefined,
     tolerance: readTolerance(entry.member("tolerance"), tolerance),
   };

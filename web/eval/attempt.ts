@@ -74,7 +74,7 @@ export class Attempt {
   async #runAll(source: string): Promise<undefined> {
     const { problem } = this.#setting;
     await this.#sandbox.connect();
-    await this.#sandbox.load(source, problem.allowsCublas);
+    await this.#sandbox.load(source, problem.entry, problem.allowsCublas);
     await this.#onDevice(false, async () => {
       // The device's context is made here, which is none of the solution's time.
       await this.#sandbox.prepare(problem.tests[0]!);

@@ -18,22 +18,22 @@ export class Builds {
     this.#directory = directory;
   }
 
-  find(source: string): HostHalf | undefined {
-    const stem = this.#stemOf(source);
+  find(source: string, entry: string): HostHalf | undefined {
+    const stem = this.#stemOf(source, entry);
     if (!existsSync(`${stem}.wasm`)) return undefined;
     return { bytes: readFileSync(`${stem}.wasm`), log: readFileSync(`${stem}.log`, "utf8") };
   }
 
   /** The module comes last and whole, so a run that is cut short leaves nothing to be found. */
-  keep(source: string, { bytes, log }: HostHalf): void {
-    const stem = this.#stemOf(source);
+  keep(source: string, entry: string, { bytes, log }: HostHalf): void {
+    const stem = this.#stemOf(source, entry);
     const partial = `${stem}.${randomUUID()}`;
     writeFileSync(`${stem}.log`, log);
     writeFileSync(partial, bytes);
     renameSync(partial, `${stem}.wasm`);
   }
 
-  #stemOf(source: string): string {
-    return path.join(this.#directory, sha256(source));
+  #stemOf(source: string, entry: string): string {
+    return path.join(this.#directory, sha256(`${entry}\n${source}`));
   }
 }

@@ -1,6 +1,12 @@
 // A value in a JSON file, which knows its own key and so can say what is wrong where.
 import { messageOf } from "../client/error.js";
+import { NO_UNITS, SIZE_UNITS, parseQuantity, withoutGrouping } from "./quantities.js";
 import { UsageError } from "./verdicts.js";
+
+const FLAGS = new Map<unknown, boolean>([
+  ["true", true],
+  ["false", false],
+]);
 
 export class Entry {
   readonly value: unknown;
@@ -61,17 +67,28 @@ export class Entry {
   }
 
   choice<T extends string>(choices: readonly T[]): T {
-    const chosen = choices.find((choice) => choice === this.value);
+    const chosen = choices.find((choice) => choice === this.#word);
     return chosen ?? this.#expect(`one of ${choices.join(", ")}`);
   }
 
-  flag(usual?: boolean): boolean {
-    const value = this.exists ? this.value : usual;
-    return typeof value === "boolean" ? value : this.#expect("true or false");
+  /** It may be between quotes. */
+  asFlag(): boolean | undefined {
+    return typeof this.value === "boolean" ? this.value : FLAGS.get(this.#word);
   }
 
-  number(least = -Infinity, most = Infinity, usual?: number): number {
-    const value = this.exists ? this.value : usual;
+  flag(usual?: boolean): boolean {
+    return (this.exists ? this.asFlag() : usual) ?? this.#expect("true or false");
+  }
+
+  /** It may be between quotes, and then have a unit. */
+  asNumber(units = NO_UNITS): number | undefined {
+    const { value } = this;
+    if (typeof value === "string") return parseQuantity(value, units);
+    return typeof value === "number" ? value : undefined;
+  }
+
+  number(least = -Infinity, most = Infinity, usual?: number, units = NO_UNITS): number {
+    const value = this.exists ? this.asNumber(units) : usual;
     if (Number.isFinite(value) && Number(value) >= least && Number(value) <= most)
       return Number(value);
     const upper = most < Infinity ? `to ${most}` : "up";
@@ -79,10 +96,15 @@ export class Entry {
   }
 
   integer(least: number, most: number, usual?: number): number {
-    const value = this.exists ? this.value : usual;
+    const plain = typeof this.value === "string" ? new Entry(withoutGrouping(this.value)) : this;
+    const value = this.exists ? plain.asNumber(SIZE_UNITS) : usual;
     if (Number.isInteger(value) && Number(value) >= least && Number(value) <= most)
       return Number(value);
     this.#expect(`a whole number from ${least} to ${most}`);
+  }
+
+  get #word(): string | undefined {
+    return typeof this.value === "string" ? this.value.trim().toLowerCase() : undefined;
   }
 
   #expect(what: string): never {

@@ -4,8 +4,9 @@ import { runInOrder } from "./batch.js";
 import { Builds } from "./builds.js";
 import { Evaluator } from "./evaluator.js";
 import { Journal } from "./journal.js";
-import { readProblem } from "./problem.js";
+import { loadProblem } from "./load.js";
 import { Progress } from "./progress.js";
+import { PythonLink } from "./python_link.js";
 import type { Target } from "./sandbox.js";
 import { type Submission, fromFiles, fromLines } from "./submissions.js";
 import { type Line, Rejection, UsageError } from "./verdicts.js";
@@ -16,7 +17,8 @@ const [STATUS_FAILURE, STATUS_USAGE] = [1, 2];
 
 const { env } = process;
 const [problemFile = "", ...paths] = process.argv.slice(1);
-const seed = env.PLACEWIRE_SEED === undefined ? undefined : Number(env.PLACEWIRE_SEED);
+const numberOf = (text: string | undefined) => (text === undefined ? undefined : Number(text));
+const seed = numberOf(env.PLACEWIRE_SEED);
 
 async function findTarget(): Promise<Target> {
   return {
@@ -32,7 +34,20 @@ async function findTarget(): Promise<Target> {
   };
 }
 
-async function runBatch(evaluator: Evaluator, journal: Journal | undefined): Promise<number> {
+function linkToPython(): PythonLink | undefined {
+  const descriptor = numberOf(env.PLACEWIRE_PYTHON_DESCRIPTOR);
+  if (descriptor === undefined) return undefined;
+  const link = new PythonLink(descriptor);
+  const cause = "its Python ended without an answer, as it does when memory runs out";
+  void link.lost.then(() => fail(new UsageError(`${problemFile}: ${cause}`)));
+  return link;
+}
+
+async function runBatch(
+  evaluator: Evaluator,
+  journal: Journal | undefined,
+  entry: string,
+): Promise<number> {
   const progress = new Progress(paths.length > 0 ? paths.length : undefined);
   process.on("exit", () => progress.erase());
   async function judge(submission: Submission): Promise<Line> {
@@ -45,7 +60,7 @@ async function runBatch(evaluator: Evaluator, journal: Journal | undefined): Pro
     journal?.add(line);
     progress.above(() => process.stdout.write(`${JSON.stringify(line)}\n`));
   }
-  const submissions = paths.length > 0 ? fromFiles(paths) : fromLines(process.stdin);
+  const submissions = paths.length > 0 ? fromFiles(paths, entry) : fromLines(process.stdin, entry);
   await runInOrder(submissions, Number(env.PLACEWIRE_JOBS), judge, print);
   journal?.finish();
   progress.summarize();
@@ -53,13 +68,20 @@ async function runBatch(evaluator: Evaluator, journal: Journal | undefined): Pro
 }
 
 async function run(): Promise<number> {
-  const problem = readProblem(problemFile);
+  const link = linkToPython();
+  const problem = await loadProblem(problemFile, link, {
+    tests: numberOf(env.PLACEWIRE_TESTS),
+    benchmarks: numberOf(env.PLACEWIRE_BENCHMARKS),
+    seconds: numberOf(env.PLACEWIRE_SECONDS),
+    allowsTrivialAnswers: env.PLACEWIRE_ALLOW_TRIVIAL ? true : undefined,
+  });
   const evaluator = new Evaluator(problem, await findTarget(), seed);
   await evaluator.start();
   const [descriptor, path] = [Number(env.PLACEWIRE_OUTPUT_DESCRIPTOR), env.PLACEWIRE_OUTPUT];
   const journal = path ? new Journal(descriptor, path, evaluator.origin) : undefined;
-  const status = await runBatch(evaluator, journal);
+  const status = await runBatch(evaluator, journal, problem.entry);
   await evaluator.close();
+  link?.close();
   return status;
 }
 

@@ -1,35 +1,35 @@
 // Reads and checks a problem file, with all the files that it names.
 import path from "node:path";
 
-import { messageOf } from "../client/error.js";
 import {
-  type Argument,
-  CASE_KEYS,
-  LENGTH_MAX,
   type RandomFill,
   type ScalarArgument,
   type TensorArgument,
   USUAL_TOLERANCE,
-  isTensor,
   readArguments,
-  readElement,
   readName,
   readTolerance,
 } from "./arguments.js";
-import { type Bytes, sizeOf } from "./elements.js";
-import { Entry } from "./entry.js";
-import { SOURCE_BYTES_MAX, checkSource, decodeText, readFile, sha256 } from "./files.js";
-import { type NpyArray, parseNpy } from "./npy.js";
-import { UsageError, type Values } from "./verdicts.js";
+import { type Frame, isRandom, readCase } from "./cases.js";
+import type { Bytes } from "./elements.js";
+import type { Entry } from "./entry.js";
+import { sha256 } from "./files.js";
+import { Folder } from "./folder.js";
+import { Formula } from "./formula.js";
+import { readJson } from "./json.js";
+import { TIME_UNITS } from "./quantities.js";
+import type { Values } from "./verdicts.js";
+
+export type StatedContents =
+  RandomFill | { kind: "constant"; value: number } | { kind: "file"; bytes: Bytes };
 
 export type Contents =
-  | RandomFill
-  | { kind: "constant"; value: number }
-  | { kind: "file"; bytes: Bytes }
-  /** From `Author.generate`. A case has only such inputs, or none. */
-  | { kind: "generated" };
+  | StatedContents
+  /** From `Author.generate`, which is given the `start`. A case has only such inputs, or none. */
+  | { kind: "generated"; start: StatedContents | undefined };
 
 export interface CaseTensor extends Pick<TensorArgument, "name" | "dtype" | "role" | "tolerance"> {
+  shape: number[];
   count: number;
   /** For an output. Else it starts poisoned. */
   startsAsZeros: boolean;
@@ -43,8 +43,9 @@ export interface Case {
   name: string;
   values: Values;
   tensors: CaseTensor[];
+  scalars: Pick<ScalarArgument, "name" | "dtype">[];
   /** A scalar's value, or null for the next tensor. */
-  parameters: (number | null)[];
+  parameters: (number | bigint | null)[];
   /** The work of one call, for rates. */
   flops: number | undefined;
   bytes: number | undefined;
@@ -96,8 +97,14 @@ export interface Problem {
   sha256: string;
 }
 
+/** What is known of a reference in Python, once it has been loaded. */
+export interface PythonFacts {
+  hasGenerate: boolean;
+  /** Of the files that it has loaded. */
+  digests: string[];
+}
+
 const VERSION = 1;
-const CASE_BYTES_MAX = 2 ** 31 - 1;
 const KEYS = [
   "version",
   "description",
@@ -112,108 +119,9 @@ const KEYS = [
   "entry",
   "allow_trivial",
   "timing",
+  "flops",
+  "bytes",
 ];
-
-/** The files beside a problem. */
-class Folder {
-  readonly digests: string[] = [];
-  readonly #directory: string;
-  readonly #arrays = new Map<string, NpyArray>();
-
-  constructor(directory: string) {
-    this.#directory = directory;
-  }
-
-  source(entry: Entry): string | undefined {
-    if (!entry.exists) return undefined;
-    return entry.aboutFile((name) => {
-      if (name.endsWith(".npy")) throw new Error(`answers go under "expected" in each case`);
-      return checkSource(decodeText(this.#read(name, SOURCE_BYTES_MAX)));
-    });
-  }
-
-  array(entry: Entry, { name, dtype }: TensorArgument, shape: number[]): Bytes {
-    return entry.aboutFile((file) => {
-      const array = this.#arrays.get(file) ?? parseNpy(this.#read(file, CASE_BYTES_MAX));
-      this.#arrays.set(file, array);
-      if (array.dtype !== dtype) throw new Error(`it is ${array.dtype}, and ${name} is ${dtype}`);
-      const [has, needs] = [array.shape.join(", "), shape.join(", ")];
-      if (has !== needs) throw new Error(`its shape is [${has}], and that of ${name} [${needs}]`);
-      return array.bytes;
-    });
-  }
-
-  #read(name: string, limit: number): Buffer {
-    const bytes = readFile(path.resolve(this.#directory, name), limit);
-    this.digests.push(sha256(bytes));
-    return bytes;
-  }
-}
-
-function readContents(entry: Entry, tensor: TensorArgument, shape: number[], folder: Folder) {
-  const file = entry.member("inputs").member(tensor.name);
-  const fill = file.exists ? ({ kind: "file", name: file } as const) : tensor.fill;
-  if (!fill) return file.fail(`it is missing, and the argument ${tensor.name} has no fill`);
-  return fill.kind === "file"
-    ? { kind: fill.kind, bytes: folder.array(fill.name, tensor, shape) }
-    : fill;
-}
-
-function readTensor(entry: Entry, tensor: TensorArgument, folder: Folder): CaseTensor {
-  const shape = tensor.shape.map((axis) =>
-    typeof axis === "number" ? axis : entry.member(axis).integer(0, LENGTH_MAX),
-  );
-  const answer = entry.member("expected").member(tensor.name);
-  return {
-    ...tensor,
-    count: shape.reduce((product, length) => product * length, 1),
-    startsAsZeros: tensor.role === "output" && tensor.fill !== undefined,
-    contents: tensor.role === "output" ? undefined : readContents(entry, tensor, shape, folder),
-    expected: answer.exists ? folder.array(answer, tensor, shape) : undefined,
-  };
-}
-
-const isRandom = ({ contents }: CaseTensor) => contents !== undefined && "parameters" in contents;
-
-function checkAnswers(entry: Entry, tensors: CaseTensor[], hasReference: boolean): void {
-  const answers = entry.member("expected");
-  if (!answers.exists && !hasReference)
-    entry.fail(`it has no "expected" files, and the problem has no "reference"`);
-  if (!answers.exists) return;
-  const random = tensors.find(isRandom);
-  if (random) answers.fail(`fixed answers need fixed inputs, and ${random.name} is random`);
-  const lacking = tensors.find(({ role, expected }) => role !== "input" && !expected);
-  if (lacking) answers.member(lacking.name).fail("it is missing");
-}
-
-function readScalar(entry: Entry, { name, dtype, value }: ScalarArgument): number {
-  const given = entry.member(name);
-  return readElement(given.exists || !value.exists ? given : value, dtype);
-}
-
-function readCase(entry: Entry, all: Argument[], folder: Folder, hasReference: boolean): Case {
-  const declared = all.filter(isTensor);
-  const names = all.flatMap((each) => (isTensor(each) ? each.shape : [each.name]));
-  const known = new Set(names.filter((name) => typeof name === "string"));
-  const given = entry.keys([...known, ...CASE_KEYS]).filter((key) => known.has(key));
-  const allBut = (role: string) =>
-    declared.flatMap((each) => (each.role === role ? [] : each.name));
-  entry.member("inputs").optionalKeys(allBut("output"));
-  entry.member("expected").optionalKeys(allBut("input"));
-
-  const tensors = declared.map((tensor) => readTensor(entry, tensor, folder));
-  const bytes = tensors.reduce((sum, { count, dtype }) => sum + count * sizeOf(dtype), 0);
-  if (bytes > CASE_BYTES_MAX) entry.fail(`its tensors take ${bytes} bytes; the limit is 2 GiB`);
-  checkAnswers(entry, tensors, hasReference);
-  return {
-    name: entry.key,
-    values: Object.fromEntries(given.map((key) => [key, entry.member(key).value])) as Values,
-    tensors,
-    parameters: all.map((each) => (isTensor(each) ? null : readScalar(entry, each))),
-    flops: undefined,
-    bytes: undefined,
-  };
-}
 
 function readTiming(entry: Entry): TimingRules {
   entry.optionalKeys(["min_runs", "max_runs", "seconds", "flush_cache"]);
@@ -223,64 +131,69 @@ function readTiming(entry: Entry): TimingRules {
   return {
     minRuns,
     maxRuns: most.exists ? limit : Math.max(minRuns, 50),
-    seconds: entry.member("seconds").number(0, 3600, 1),
+    seconds: entry.member("seconds").number(0, 3600, 1, TIME_UNITS),
     flushCache: entry.member("flush_cache").flag(false),
   };
 }
 
-function parseJson(text: string): Entry {
-  try {
-    return new Entry(JSON.parse(text));
-  } catch (error) {
-    const [, position] = /at position (\d+)/.exec(messageOf(error)) ?? [];
-    const line = position && ` (line ${text.slice(0, Number(position)).split("\n").length})`;
-    throw new UsageError(`it is not JSON${line ?? ""}: ${messageOf(error).replace(/\s+/g, " ")}`);
-  }
+/** The keys that are not about tensors. */
+export function readRules(root: Entry) {
+  return {
+    entry: root.member("entry").exists ? readName(root.member("entry")) : "solution",
+    seconds: root.member("seconds").number(0.001, 86_400, 10, TIME_UNITS),
+    allowsCublas: root.member("cublas").flag(false),
+    allowsTrivialAnswers: root.member("allow_trivial").flag(false),
+    timing: readTiming(root.member("timing")),
+  };
 }
 
-function interpret(root: Entry, folder: Folder): Problem {
+function checkKeys(root: Entry): void {
   // A later version's keys would else be blamed in its place.
   const version = root.member("version");
-  if (Number(version.value) > VERSION)
-    version.fail(`it is ${String(version.value)}, and this placewire reads ${VERSION}; upgrade it`);
+  const number = version.asNumber();
+  if (number !== undefined && number > VERSION)
+    version.fail(`it is ${number}, and this placewire reads ${VERSION}; upgrade it`);
   root.keys(KEYS);
-  if (version.value !== VERSION) version.fail(`it must be the number ${VERSION}`);
+  if (number !== VERSION) version.fail(`it must be the number ${VERSION}`);
+}
 
+function isOpenToRememberedAnswers({ tensors }: Case): boolean {
+  const starts = tensors.map(({ contents }) =>
+    contents?.kind === "generated" ? contents.start : contents,
+  );
+  return !tensors.some(isRandom) || starts.some((start) => start?.kind === "file");
+}
+
+function interpret(root: Entry, folder: Folder, python?: PythonFacts): Problem {
+  checkKeys(root);
   const tolerance = readTolerance(root.member("tolerance"), USUAL_TOLERANCE);
-  const all = readArguments(root.member("arguments"), tolerance);
-  const reference = folder.source(root.member("reference"));
+  const frame: Frame = {
+    arguments: readArguments(root.member("arguments"), tolerance),
+    flops: new Formula(root.member("flops")),
+    bytes: new Formula(root.member("bytes")),
+    folder,
+    hasReference: root.member("reference").exists,
+    hasGenerate: python?.hasGenerate ?? false,
+  };
+  const reference = python ? undefined : folder.source(root.member("reference"));
   const baseline = folder.source(root.member("baseline"));
-  const readCases = (list: Entry) =>
-    list.items().map((item) => readCase(item, all, folder, reference !== undefined));
+  const readCases = (list: Entry) => list.items().map((item) => readCase(item, frame));
   const tests = readCases(root.member("tests"));
   const benchmarks = root.member("benchmarks").exists ? readCases(root.member("benchmarks")) : [];
   if (tests.length === 0) root.member("tests").fail("it is empty");
   if (baseline && benchmarks.length === 0)
     root.member("baseline").fail("there are no benchmarks to time it on");
   return {
+    ...readRules(root),
     tests,
     benchmarks,
-    entry: root.member("entry").exists ? readName(root.member("entry")) : "solution",
     reference,
     author: undefined,
     baseline,
-    seconds: root.member("seconds").number(0.001, 86_400, 10),
-    allowsCublas: root.member("cublas").flag(false),
-    allowsTrivialAnswers: root.member("allow_trivial").flag(false),
-    timing: readTiming(root.member("timing")),
-    isOpenToRememberedAnswers: [...tests, ...benchmarks].some(
-      ({ tensors }) =>
-        !tensors.some(isRandom) || tensors.some(({ contents }) => contents?.kind === "file"),
-    ),
-    sha256: sha256(JSON.stringify([root.value, folder.digests])),
+    isOpenToRememberedAnswers: [...tests, ...benchmarks].some(isOpenToRememberedAnswers),
+    sha256: sha256(JSON.stringify([root.value, [...folder.digests, ...(python?.digests ?? [])]])),
   };
 }
 
-export function readProblem(file: string): Problem {
-  try {
-    const root = parseJson(decodeText(readFile(file, SOURCE_BYTES_MAX)));
-    return interpret(root, new Folder(path.dirname(file)));
-  } catch (error) {
-    throw new UsageError(`${file}: ${messageOf(error)}`);
-  }
-}
+export const readProblem = (file: string, python?: PythonFacts) =>
+  interpret(readJson(file), new Folder(path.dirname(file)), python);

@@ -10,6 +10,7 @@ import { Rejection } from "./verdicts.js";
 export class Reference {
   readonly #source: string;
   readonly #author: Author | undefined;
+  readonly #entry: string;
   readonly #seconds: number;
   readonly #target: Target;
   readonly #device: Lock;
@@ -17,9 +18,10 @@ export class Reference {
   #sandbox: Sandbox | undefined;
 
   /** Without a reference, every case must have its files. */
-  constructor({ reference, author, seconds }: Problem, target: Target, device: Lock) {
+  constructor({ reference, author, entry, seconds }: Problem, target: Target, device: Lock) {
     this.#author = author;
     this.#source = reference ?? "";
+    this.#entry = entry;
     // It is written to be right, not fast.
     this.#seconds = Math.max(10 * seconds, 60);
     this.#target = target;
@@ -47,7 +49,7 @@ export class Reference {
     if (this.#sandbox) return this.#sandbox;
     const sandbox = (this.#sandbox = new Sandbox(this.#target));
     await sandbox.connect();
-    await sandbox.load(this.#source, true);
+    await sandbox.load(this.#source, this.#entry, true);
     await sandbox.call("initialize");
     return sandbox;
   }

@@ -6,6 +6,7 @@ import type { FromWorker } from "../client/program/messages.js";
 import { Relay } from "../client/program/relay.js";
 import type { Builds } from "./builds.js";
 import { GUARD_BYTES, byteCountOf } from "./inputs.js";
+import { refuseForeignLanguage } from "./languages.js";
 import type { Method, Reply } from "./messages.js";
 import type { Case } from "./problem.js";
 import { Rejection } from "./verdicts.js";
@@ -78,12 +79,12 @@ export class Sandbox {
     return this.call("connect", runtime, url, device);
   }
 
-  async load(source: string, allowsCublas: boolean): Promise<void> {
+  async load(source: string, entry: string, allowsCublas: boolean): Promise<void> {
     const { builds } = this.#target;
-    const kept = builds?.find(source);
-    const hostHalf = kept ?? (await this.call("build", source));
-    if (!kept) builds?.keep(source, hostHalf);
-    await this.call("load", hostHalf, allowsCublas);
+    const kept = builds?.find(source, entry);
+    const hostHalf = kept ?? (await this.#build(source, entry));
+    if (!kept) builds?.keep(source, entry, hostHalf);
+    await this.call("load", hostHalf, entry, allowsCublas);
     this.#capture = this.output;
   }
 
@@ -119,6 +120,15 @@ export class Sandbox {
     this.#forgetExit();
     this.#thread.stop();
     await this.#relay.close();
+  }
+
+  async #build(source: string, entry: string): Promise<Result<"build">> {
+    try {
+      return await this.call("build", source, entry);
+    } catch (error) {
+      if (!(error instanceof Rejection) || error.verdict !== "compile_error") throw error;
+      throw refuseForeignLanguage(source, entry) ?? error;
+    }
   }
 
   #send<T>(method: Method, args: unknown[], seconds: number, late: () => Rejection): Promise<T> {

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 import weakref
@@ -61,13 +62,14 @@ class _Harness:
         if IN_PYODIDE:
             raise UnsupportedError("evaluation needs the placewire command, which a browser lacks")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        environment = {"PLACEWIRE_PYTHON": sys.executable or "", **os.environ}
         self.process = subprocess.Popen(
             [_find_command(), "eval", "--stdin", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             # In the arguments, other users could read the token.
-            env=None if url is None else {**os.environ, "PLACEWIRE_URL": url},
+            env=environment if url is None else {**environment, "PLACEWIRE_URL": url},
             start_new_session=True,
         )
         self.stop = weakref.finalize(self, _stop, self.process, self._log, os.getpid())
@@ -102,8 +104,10 @@ class _Harness:
 
 
 def _versions(problem: Path) -> list[tuple[str, int, int]]:
-    """Changes when the problem does, or any file that one of its strings names."""
-    names = [problem.name]
+    """Changes when the problem does, or a file that it names, or the Python beside it."""
+    if problem.is_dir():
+        problem /= "problem.json"
+    names = [problem.name, *sorted(file.name for file in problem.parent.glob("*.py"))]
     with suppress(OSError):
         names += re.findall(r'"([^"]+)"', problem.read_text(errors="replace"))
     versions = []
@@ -128,13 +132,26 @@ class Evaluator:
         device: str | None = None,
         jobs: int | None = None,
         seed: int | None = None,
+        tests: int | None = None,
+        benchmarks: int | None = None,
+        seconds: int | None = None,
+        allow_trivial: bool = False,
     ) -> None:
         if not isinstance(problem, str | os.PathLike):
-            raise mistyped("the problem", "the path of a JSON file", problem)
+            raise mistyped("the problem", "the path of a JSON file or a folder", problem)
         self._problem = Path(problem).absolute()
         self._url = None if url is None else check_instance(url, str, "the URL")
-        options = {"--device": device, "--jobs": jobs, "--seed": seed}
+        options = {
+            "--device": device,
+            "--jobs": jobs,
+            "--seed": seed,
+            "--tests": tests,
+            "--benchmarks": benchmarks,
+            "--seconds": seconds,
+        }
         self._options = [f"{key}={value}" for key, value in options.items() if value is not None]
+        if check_instance(allow_trivial, bool, "allow_trivial"):
+            self._options.append("--allow-trivial")
         self._lock = threading.Lock()
         self._harness: _Harness | None = None
         self._versions: list[tuple[str, int, int]] = []
@@ -186,13 +203,27 @@ def evaluate(
     device: str | None = None,
     jobs: int | None = None,
     seed: int | None = None,
+    tests: int | None = None,
+    benchmarks: int | None = None,
+    seconds: int | None = None,
+    allow_trivial: bool = False,
 ) -> list[Result]:
     """Checks and times CUDA sources, and gives each one's line of `placewire eval` as a dict.
 
     The four problems that were used last stay warm. For more, keep an `Evaluator` for each.
     """
     url = url or os.environ.get("PLACEWIRE_URL")
-    fresh = Evaluator(problem, url=url, device=device, jobs=jobs, seed=seed)
+    fresh = Evaluator(
+        problem,
+        url=url,
+        device=device,
+        jobs=jobs,
+        seed=seed,
+        tests=tests,
+        benchmarks=benchmarks,
+        seconds=seconds,
+        allow_trivial=allow_trivial,
+    )
     key = (os.getpid(), fresh._problem, url, *fresh._options)
     with _warm_lock:
         evaluator = _warm[key] = _warm.pop(key, fresh)

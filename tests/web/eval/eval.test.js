@@ -50,7 +50,7 @@ describe("placewire eval", () => {
         "unsupported",
         /cudaIpcCloseMemHandle/,
       ],
-      [writeFile("cpp.cu", "void solution() {}"), "invalid_submission", /extern "C"/],
+      [writeFile("other.cu", "void solve() {}"), "invalid_submission", /function solution/],
     ];
     const file = writeFile("problem.json", asSaved(JSON.stringify(problem, null, 2)));
     const { lines, stderr } = await evaluate(server.url, [file, ...batch.map(([name]) => name)]);

@@ -11,6 +11,7 @@ import { systemImports } from "../../runner/system.js";
 import { warn } from "../../runner/terminal.js";
 import type { HostHalf } from "../builds.js";
 import type { Bytes } from "../elements.js";
+import type { Case } from "../problem.js";
 import { type Finding, Rejection } from "../verdicts.js";
 import { findingOfStatus } from "./failures.js";
 
@@ -55,6 +56,8 @@ export class Solution {
   readonly #memory = new ProgramMemory(MEMORY_BYTES);
   #runtime!: Runtime;
   #program!: ProgramInstance;
+  /** The name in its source. It is always exported as "solution". */
+  #entry = "";
   #sizes: number[] = [];
   #parameters: string[] = [];
   #failedLaunch: Finding | undefined;
@@ -67,14 +70,15 @@ export class Solution {
     return { place: place.replace(/^Place\((.*)\)$/, "$1"), name };
   }
 
-  async build(source: string): Promise<HostHalf> {
-    const sources = this.#core.passText(`${source}\0${ENTRY_SOURCE}`);
+  async build(source: string, entry: string): Promise<HostHalf> {
+    const sources = this.#core.passText(`${source}\0${ENTRY_SOURCE}\0__PLW_ENTRY=${entry}`);
     const [bytes, log] = await this.#ask((own) => own.buildSolution(sources));
     return { bytes: bytes as Bytes, log };
   }
 
   /** Compiles the device half, and prints the compilers' logs. None of the host half runs yet. */
-  async load({ bytes, log }: HostHalf, allowsCublas: boolean): Promise<void> {
+  async load({ bytes, log }: HostHalf, entry: string, allowsCublas: boolean): Promise<void> {
+    this.#entry = entry;
     warn(log);
     const compiled = await compile(bytes);
     this.#runtime.readImage(compiled.section);
@@ -85,7 +89,9 @@ export class Solution {
       system: systemImports(this.#memory, new MemoryDisk([], DISK_BYTES), []),
     });
     if (this.#program.parameterCount("solution") === undefined)
-      throw invalid('it does not define extern "C" void solution(...)');
+      throw invalid(
+        `it must define the host function ${entry}, and mark it extern "C" if it has overloads`,
+      );
     await this.#ask((own) => own.compileSolution());
   }
 
@@ -96,10 +102,10 @@ export class Solution {
   }
 
   /** Makes the tensors of a case. In `parameters`, null stands for the next of them. */
-  async prepare(sizes: number[], guardSize: number, parameters: (number | null)[]): Promise<void> {
+  async prepare(sizes: number[], guardSize: number, parameters: Case["parameters"]): Promise<void> {
     const count = this.#program.parameterCount("solution");
     if (count !== parameters.length)
-      throw invalid(`solution has ${count} parameters, and the problem ${parameters.length}`);
+      throw invalid(`${this.#entry} has ${count} parameters, and the problem ${parameters.length}`);
     await this.#ask((own) => own.freeArguments());
     const addresses: bigint[] = [];
     for (const size of sizes)
@@ -181,7 +187,9 @@ export class Solution {
       await this.#program.call("solution", ...this.#parameters);
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
-      throw invalid("solution takes an integer where the problem has a floating-point number");
+      throw invalid(
+        `${this.#entry} takes an integer where the problem has a floating-point number`,
+      );
     }
   }
 

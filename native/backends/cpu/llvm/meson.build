@@ -2,6 +2,7 @@
 # compiling kernels on cpu.
 llvm_sources = files(
   'host/calls.cpp',
+  'host/entry.cpp',
   'host/host.cpp',
   'host/layouts.cpp',
   'host/passes.cpp',

@@ -3,6 +3,7 @@
 #include "native/backends/cpu/llvm/front/closures.h"
 #include "native/backends/cpu/llvm/front/instances.h"
 #include "native/backends/cpu/llvm/front/running.h"
+#include "native/backends/cpu/llvm/host/entry.h"
 #include "native/backends/cpu/llvm/host/passes.h"
 
 #include <clang/Basic/DiagnosticLex.h>
@@ -126,6 +127,7 @@ class Compiling : public clang::EmitObjAction
         clang::Preprocessor &preprocessor = compiler.getPreprocessor();
         preprocessor.addPPCallbacks(std::make_unique<HeaderGuard>(preprocessor));
         guard_cccl(request, preprocessor);
+        export_entry(compiler);
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(make_registrar(compiler, *this, request, attempt, messages));
         consumers.push_back(EmitObjAction::CreateASTConsumer(compiler, file));
