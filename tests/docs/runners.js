@@ -112,6 +112,13 @@ export const runners = {
     await succeed(systemPython, ["-c", save], place);
     await readProblem(JSON.stringify({ ...problem, tests: [JSON.parse(code)] }), place);
   },
+  reference: async (code, place) => {
+    const problem = JSON.parse(readFileSync(path.join(place.cwd, "problem.json"), "utf8"));
+    const changes = { reference: write(place, "reference.py", code), baseline: undefined };
+    write(place, "problem.json", JSON.stringify({ ...problem, ...changes }));
+    const script = `PLACEWIRE_PYTHON=${systemPython} placewire eval problem.json fast.cu`;
+    assert.match(await shell(script, place), /"verdict":"correct"/);
+  },
   /** It is the end of a solution that another example evaluates. */
   submission: (code, { cwd }) =>
     assert.ok(readFileSync(path.join(cwd, "fast.cu"), "utf8").endsWith(code)),

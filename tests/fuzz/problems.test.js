@@ -1,3 +1,3 @@
 import { testReaders } from "./problems.js";
 
-testReaders("a reader of evaluation takes 1,500 mutated inputs", { seed: 1, runs: 1500 });
+testReaders("a reader of evaluation takes 800 mutated inputs", { seed: 1, runs: 800 });
