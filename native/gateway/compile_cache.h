@@ -1,21 +1,16 @@
-/* Compilers' outputs, kept in memory for as long as the server runs, the least recently used going
- * first. A key covers the device and every byte of the input. Each output has a manifest of the
+/* Compilers' outputs, kept in memory with the least recently used going first, and on disk behind
+ * that. A key covers the device and every byte of the input. Each output has a manifest of the
  * toolchain's files that made it, and is dropped once one of them has changed. */
 #ifndef PLW_GATEWAY_COMPILE_CACHE_H
 #define PLW_GATEWAY_COMPILE_CACHE_H
 
 #include "native/gateway/background.h"
-#include "protocol/support/buffer.h"
+#include "native/gateway/disk_cache.h"
 
 #include <openssl/evp.h>
 
-typedef struct plw_compile_key {
-    uint8_t digest[32];
-    uint32_t device;
-} plw_compile_key;
-
-/* Hashes an input and checks a manifest, off the gateway's thread. Its owner sets the first three
- * members, except for the digest, and keeps it and the input until `on_done`. */
+/* Hashes an input, reads the disk and checks a manifest, off the gateway's thread. Its owner sets
+ * the first three members, except for the digest, and keeps it and the input until `on_done`. */
 typedef struct plw_cache_lookup {
     int input;
     plw_compile_key key;
@@ -30,6 +25,9 @@ typedef struct plw_cache_lookup {
     uint64_t serial; /* of the entry whose manifest this is */
     plw_buffer manifest;
     bool is_current;
+    bool has_tried_disk;
+    uint64_t size_max; /* of what the disk may give */
+    int from_disk;     /* an output that goes with `manifest`, or -1 */
 } plw_cache_lookup;
 
 /* An input must be sealed, so that what is compiled is what was hashed. Gives its size. */

@@ -35,6 +35,7 @@ void plw_config_free(plw_config *config)
     plw_strings_free(&config->confinement.variables);
     free(config->tokens);
     free(config->site);
+    free(config->compile_cache);
     free(config->tls.certificate);
     free(config->tls.key);
 }
@@ -166,6 +167,17 @@ static plw_status read_files(const plw_reading *from, const cJSON *files, void *
     return PLW_OK;
 }
 
+static plw_status read_compile_cache(const plw_reading *from, const cJSON *value, void *field)
+{
+    plw_config *config = field;
+    config->compiles_stay_in_memory = cJSON_IsFalse(value);
+    if (config->compiles_stay_in_memory)
+        return PLW_OK;
+    if (!cJSON_IsString(value))
+        return plw_misread(from, "it must be a directory's path, or false");
+    return plw_read_path(from, value, (void *)&config->compile_cache);
+}
+
 static plw_status read_tls(const plw_reading *from, const cJSON *value, void *field)
 {
     static const plw_setting settings[] = {
@@ -225,6 +237,7 @@ plw_status plw_config_read_json(const plw_reading *from, const cJSON *root)
         {"allowed_origins", 0, read_origins},
         {PLW_SETTING(plw_config, tokens), plw_read_path},
         {PLW_SETTING(plw_config, site), plw_read_path},
+        {"compile_cache", 0, read_compile_cache},
         {PLW_SETTING(plw_config, tls), read_tls},
         {PLW_SETTING(plw_config, allow_plaintext), plw_read_flag},
         {PLW_SETTING(plw_config, spin), plw_read_flag},

@@ -36,8 +36,10 @@ typedef struct plw_config {
     plw_strings allowed_origins;
     plw_strings file_names;
     plw_strings file_paths;
-    char *tokens; /* the token file, or NULL */
-    char *site;   /* a directory of static files, or NULL */
+    char *tokens;        /* the token file, or NULL */
+    char *site;          /* a directory of static files, or NULL */
+    char *compile_cache; /* a directory, or NULL for the user's own */
+    bool compiles_stay_in_memory;
     plw_tls_config tls;
     bool allow_plaintext;
     bool spin;

@@ -30,6 +30,7 @@ typedef struct plw_limits {
     uint64_t server_memory_bytes; /* zero for what the host can spare */
     uint64_t compilers;
     uint64_t compile_cache_bytes;
+    uint64_t compile_cache_disk_bytes;
     double hello_seconds;
     double probe_seconds;
     double drain_seconds;

@@ -19,6 +19,8 @@ gateway_sources = files(
   'background.c',
   'launcher_link.c',
   'account.c',
+  'cache_directory.c',
+  'disk_cache.c',
   'compile_cache.c',
   'pending_connections.c',
   'listener.c',

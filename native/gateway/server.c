@@ -199,6 +199,7 @@ static plw_status serve(plw_inventory *inventory, const plw_server_options *opti
     PLW_TRY(check_exposure(&listening, error));
     PLW_TRY(plw_discover_devices(options->config, inventory, error));
     PLW_TRY(plw_publish_files(options->config, inventory, error));
+    PLW_TRY(plw_disk_cache_open(error));
     PLW_TRY(prepare_sessions(token, error));
     PLW_TRY(start_loop(error));
     plw_spares_start();
@@ -245,6 +246,7 @@ static void take_down(void)
         lws_context_destroy(plw_loop.context);
     plw_launcher_stop();
     plw_compile_cache_clear();
+    plw_disk_cache_close();
     plw_accounts_close();
     plw_certificate_free(&plw_gateway.certificate);
 }

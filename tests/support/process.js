@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import os from "node:os";
@@ -25,11 +26,16 @@ const baseEnvironment = {
   NODE_PATH: [fromRoot("node_modules"), "/usr/share/nodejs"].join(path.delimiter),
 };
 
+let cacheHomes;
+
+/** So that no server finds what an earlier one compiled, or writes to the user's cache. */
+const newCacheHome = () => path.join((cacheHomes ??= scratchDirectory()), randomUUID());
+
 /** Starts a program. `output` grows as it prints, and `ended` gives its status or signal. */
 export function start(command, args = [], { env = {}, cwd } = {}) {
   const child = spawn(command, args, {
     cwd,
-    env: { ...baseEnvironment, ...env },
+    env: { ...baseEnvironment, XDG_CACHE_HOME: newCacheHome(), ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const output = { stdout: "", stderr: "" };

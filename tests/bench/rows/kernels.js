@@ -6,7 +6,7 @@ import path from "node:path";
 import { connect } from "placewire";
 
 import { run, scratchDirectory, succeed } from "../../support/process.js";
-import { command } from "../../support/server.js";
+import { command, withServer } from "../../support/server.js";
 import { findTool } from "../../support/tools.js";
 import { program } from "../lab.js";
 import { milliseconds, onEach, perSecond } from "./trials.js";
@@ -96,6 +96,41 @@ const compileRow = {
   },
 };
 
+const restartRow = {
+  name: "cpu: a compile that the server saw before its restart",
+  baseline: "the same from its memory",
+  unit: "ms",
+  atMost: 1.5,
+  start() {
+    const options = { config: { compile_cache: scratchDirectory() } };
+    /** Times the last of the sources, in a new server. */
+    async function compileInTurn(...sources) {
+      let milliseconds;
+      await withServer(options, async ({ url }) => {
+        const session = await connect(url);
+        for (const source of sources) {
+          const start = performance.now();
+          await session.context("cpu").compile(source);
+          milliseconds = performance.now() - start;
+        }
+        await session.close();
+      });
+      return milliseconds;
+    }
+    return {
+      async ours() {
+        const source = newKernel();
+        await compileInTurn(source);
+        return compileInTurn(newKernel(), source);
+      },
+      baseline() {
+        const source = newKernel();
+        return compileInTurn(source, source);
+      },
+    };
+  },
+};
+
 const gpuRow = (words, baseline, atLeast, trials) => ({
   name: `GPU: ${words}`,
   baseline,
@@ -115,6 +150,7 @@ export const kernelRows = [
   ...COOPERATING.map((kernel) => cpuRow([kernel], 1.2)),
   cpuRow(COOPERATING, 0.8, "the geometric mean of those four"),
   compileRow,
+  restartRow,
   ...[SAXPY, STENCIL, REDUCTION, ...COOPERATING].map(checkedRow),
 
   gpuRow("queued launches", "the local driver", 0.9, (ours, baseline) =>
