@@ -38,10 +38,8 @@ const LEVELS: Map<string, Operator>[] = [
   ]),
 ];
 
-const OF_ONE = new Map(
-  (["abs", "ceil", "floor", "log2", "sqrt"] as const).map((name) => [name as string, Math[name]]),
-);
-const OF_SEVERAL = new Map((["max", "min"] as const).map((name) => [name as string, Math[name]]));
+const OF_ONE = ["abs", "ceil", "floor", "log2", "sqrt"] as const;
+const FUNCTIONS = [...OF_ONE, "max", "min"] as const;
 
 function finite(value: number): number {
   if (!Number.isFinite(value)) throw new Error("it divides by zero, overflows or has no value");
@@ -109,13 +107,13 @@ class Reader {
   }
 
   #call(name: string): Term {
-    const apply = OF_ONE.get(name) ?? OF_SEVERAL.get(name);
-    const known = [...OF_ONE.keys(), ...OF_SEVERAL.keys()].join(", ");
-    if (!apply) throw new Error(`there is no function ${name}; there are ${known}`);
+    const known = FUNCTIONS.find((each) => each === name);
+    if (!known) throw new Error(`there is no function ${name}; there are ${FUNCTIONS.join(", ")}`);
+    const takesSeveral = !OF_ONE.some((each) => each === name);
     const terms = [this.#level(0)];
-    while (OF_SEVERAL.has(name) && this.#take(",")) terms.push(this.#level(0));
+    while (takesSeveral && this.#take(",")) terms.push(this.#level(0));
     const evaluateAll = (lookup: Lookup) => terms.map((term) => term(lookup)) as [number];
-    return this.#closed((lookup) => finite(apply(...evaluateAll(lookup))));
+    return this.#closed((lookup) => finite(Math[known](...evaluateAll(lookup))));
   }
 
   #closed(term: Term): Term {
