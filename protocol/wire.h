@@ -25,6 +25,7 @@ enum {
     PLW_VERSION_WITH_LIMITS = 2,
     PLW_VERSION_WITH_LASTING_OBJECTS = 2,
     PLW_VERSION_WITH_CALLS = 2,
+    PLW_VERSION_WITH_QUEUED_COMPILES = 2,
 
     /* Bulk data moves in pieces of this size, which loopback TCP carries fastest. */
     PLW_PIECE_SIZE = 256 * 1024,

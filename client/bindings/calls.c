@@ -2,6 +2,7 @@
 #include "client/bindings/exports.h"
 
 #include "client/core/fft.h"
+#include "client/core/module.h"
 #include "client/core/random.h"
 #include "client/core/recording.h"
 #include "client/core/replay.h"

@@ -136,6 +136,30 @@ plw_status plw_module_compile_start(plw_context context, const char *source,
     return status;
 }
 
+plw_status plw_module_queue(plw_context context, const char *source, const char *flag,
+                            plw_module *out)
+{
+    plw_session *session = context.session;
+    plw_object *object;
+    uint32_t device;
+    PLW_TRY(plw_context_device(context, &device));
+    if (session->version < PLW_VERSION_WITH_QUEUED_COMPILES)
+        return plw_fail(&session->error, PLW_ERROR_UNSUPPORTED,
+                        "this server is too old for arithmetic on tensors; upgrade it");
+    plw_compile_options options = {.flags = &flag, .flag_count = 1};
+    PLW_TRY(plw_object_create(session, PLW_OBJECT_MODULE, device, &object));
+    object->is_queued_module = true;
+    plw_status status = queue_module_input(session, object, source, &options);
+    /* Not announced, since an open recording would then own it. */
+    if (status == PLW_OK)
+        status = plw_session_queue(session, PLW_MESSAGE(compile, 0, device, object->id));
+    if (status == PLW_OK)
+        *out = (plw_module){session, object->id};
+    else
+        plw_object_forget(session, object);
+    return status;
+}
+
 static plw_status deliver_program(plw_session *session, plw_pending *pending)
 {
     const plw_buffer *result = &pending->gathered;

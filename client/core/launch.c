@@ -15,7 +15,6 @@ typedef struct packing {
     const plw_signatures *signatures;
     uint32_t device;
     char *arguments;
-    plw_buffer *relocations;
     bool is_in_record;
 } packing;
 
@@ -83,6 +82,18 @@ static plw_status check_target(const packing *pack, const plw_type *pointer,
     return PLW_OK;
 }
 
+static void add_relocation(plw_session *session, uint32_t position, plw_extent extent)
+{
+    plw_buffer *relocations = &session->launch.relocations;
+    if (session->recording) {
+        noted_argument noted = {true, relocations->size + offsetof(plw_msg_relocation, offset),
+                                .extent = extent};
+        plw_buffer_append(&session->launch.noted, &noted, sizeof noted);
+    }
+    plw_msg_relocation relocation = {position, extent.storage, extent.offset, extent.size};
+    plw_buffer_append(relocations, &relocation, sizeof relocation);
+}
+
 static plw_status pack_pointer(const packing *pack, const plw_type *type, uint32_t position,
                                const plw_value *value)
 {
@@ -95,13 +106,7 @@ static plw_status pack_pointer(const packing *pack, const plw_type *type, uint32
     plw_extent extent;
     PLW_TRY(plw_tensor_locate_to_use(pack->session, value->as.tensor, &extent));
     PLW_TRY(check_target(pack, type, &extent));
-    if (pack->session->recording) {
-        noted_argument noted = {
-            true, pack->relocations->size + offsetof(plw_msg_relocation, offset), .extent = extent};
-        plw_buffer_append(&pack->session->launch.noted, &noted, sizeof noted);
-    }
-    plw_msg_relocation relocation = {position, extent.storage, extent.offset, extent.size};
-    plw_buffer_append(pack->relocations, &relocation, sizeof relocation);
+    add_relocation(pack->session, position, extent);
     return PLW_OK;
 }
 
@@ -255,8 +260,7 @@ static plw_status pack_arguments(plw_session *session, const plw_object *module,
     plw_buffer_clear(&session->launch.relocations);
     plw_buffer_clear(&session->launch.noted);
     packing pack = {session, signatures, module->device,
-                    plw_buffer_extend(&session->launch.arguments, parameters->size),
-                    &session->launch.relocations};
+                    plw_buffer_extend(&session->launch.arguments, parameters->size)};
     if (!pack.arguments)
         return plw_fail_memory(&session->error);
     memset(pack.arguments, 0, parameters->size);
@@ -286,22 +290,27 @@ static plw_status note_arguments(plw_session *session, size_t relocations_size)
     return PLW_OK;
 }
 
-static plw_status queue_launch(plw_kernel kernel, plw_object *module,
-                               const plw_kernel_signature *signature,
-                               const plw_launch_options *shape, bool is_cooperative,
-                               const plw_buffer *payload)
+/* What a launch's message holds besides its options. */
+typedef struct launch_details {
+    uint32_t kernel;
+    size_t relocations_size;
+    bool is_cooperative;
+    uint8_t overwritten_count;
+} launch_details;
+
+static plw_status queue_message(plw_session *session, plw_object *module,
+                                const plw_launch_options *shape, launch_details details,
+                                const plw_buffer *payload)
 {
-    plw_session *session = kernel.module.session;
     uint64_t stream;
-    PLW_TRY(plw_module_check_globals(session, module->module));
     PLW_TRY(plw_stream_resolve(session, shape->stream, module->device, &stream));
-    size_t relocations_size =
-        payload->size - module->module->signatures.types[signature->parameters].size;
+    size_t relocations_size = details.relocations_size;
     plw_record launch =
-        PLW_MESSAGE(launch, .module = module->id, .kernel = kernel.index, .stream = stream,
+        PLW_MESSAGE(launch, .module = module->id, .kernel = details.kernel, .stream = stream,
                     .grid = {shape->grid[0], shape->grid[1], shape->grid[2]},
                     .block = {shape->block[0], shape->block[1], shape->block[2]},
-                    .shared_bytes = shape->shared_bytes, .is_cooperative = is_cooperative,
+                    .shared_bytes = shape->shared_bytes, .is_cooperative = details.is_cooperative,
+                    .overwritten_count = details.overwritten_count,
                     .relocation_count = (uint32_t)(relocations_size / sizeof(plw_msg_relocation)));
     if (payload->failed || session->launch.noted.failed || payload->size > PLW_PIECE_SIZE)
         return plw_fail_memory(&session->error);
@@ -313,6 +322,53 @@ static plw_status queue_launch(plw_kernel kernel, plw_object *module,
     }
     plw_object_note_use(session, module->id);
     return note_arguments(session, relocations_size);
+}
+
+static plw_status queue_launch(plw_kernel kernel, plw_object *module,
+                               const plw_kernel_signature *signature,
+                               const plw_launch_options *shape, bool is_cooperative,
+                               const plw_buffer *payload)
+{
+    plw_session *session = kernel.module.session;
+    PLW_TRY(plw_module_check_globals(session, module->module));
+    size_t arguments_size = module->module->signatures.types[signature->parameters].size;
+    launch_details details = {kernel.index, payload->size - arguments_size, is_cooperative};
+    return queue_message(session, module, shape, details, payload);
+}
+
+static plw_status relocate_pointers(plw_session *session, const plw_generated_launch *launch)
+{
+    plw_buffer_clear(&session->launch.relocations);
+    plw_buffer_clear(&session->launch.noted);
+    for (uint32_t i = 0; i < launch->pointer_count; i++) {
+        plw_tensor tensor = {session, launch->pointers[i].tensor};
+        plw_extent extent;
+        PLW_TRY(plw_tensor_locate_to_use(session, tensor, &extent));
+        uint64_t offset = PLW_MIN(launch->pointers[i].offset, extent.size);
+        extent.offset += offset;
+        extent.size -= offset;
+        add_relocation(session, i * sizeof(uint64_t), extent);
+    }
+    return PLW_OK;
+}
+
+plw_status plw_queued_module_launch(plw_module module, const plw_generated_launch *launch)
+{
+    plw_session *session = module.session;
+    plw_object *object;
+    PLW_TRY(plw_object_find(session, PLW_OBJECT_MODULE, session, module.id, &object));
+    PLW_TRY(relocate_pointers(session, launch));
+
+    plw_buffer *payload = &session->launch.relocations;
+    launch_details details = {.relocations_size = payload->size,
+                              .overwritten_count = PLW_MIN(launch->overwritten_count, UINT8_MAX)};
+    for (uint32_t i = 0; i < launch->pointer_count; i++)
+        plw_buffer_append(payload, &(uint64_t){0}, sizeof(uint64_t));
+    plw_buffer_append(payload, &launch->pointers[launch->pointer_count], launch->value_bytes);
+    plw_launch_options shape = {.shared_bytes = launch->shared_bytes};
+    memcpy(shape.grid, launch->grid, sizeof shape.grid);
+    memcpy(shape.block, launch->block, sizeof shape.block);
+    return queue_message(session, object, &shape, details, payload);
 }
 
 plw_status plw_kernel_launch_packed(plw_kernel kernel, const plw_launch_options *options,

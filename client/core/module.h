@@ -39,6 +39,28 @@ const plw_type *plw_type_innermost(const plw_signatures *signatures, const plw_t
 plw_status plw_kernel_launch_packed(plw_kernel kernel, const plw_launch_options *options,
                                     bool is_cooperative, const plw_buffer *payload);
 
+/* compile.c's. Queues a compile, whose failure is that of each launch. The client never learns the
+ * module's signatures, so only plw_queued_module_launch() can use it. */
+plw_status plw_module_queue(plw_context context, const char *source, const char *flag,
+                            plw_module *out);
+
+/* A launch of such a module's one kernel. Hosts write it as it lies in memory. */
+typedef struct plw_generated_launch {
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t shared_bytes;
+    uint32_t pointer_count;     /* the first parameters */
+    uint32_t overwritten_count; /* the first of those, whose tensors the kernel only fills */
+    uint32_t value_bytes;       /* of the other parameters, which follow the pointers */
+    struct {
+        uint64_t tensor;
+        uint64_t offset; /* in bytes */
+    } pointers[];
+} plw_generated_launch;
+
+/* launch.c's. It goes to the current stream. */
+plw_status plw_queued_module_launch(plw_module module, const plw_generated_launch *launch);
+
 /* The variable at a valid position among the module's signatures, as a tensor of bytes. */
 plw_status plw_module_global_bytes(plw_module module, uint32_t index, plw_tensor *out);
 

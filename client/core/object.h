@@ -22,11 +22,12 @@ struct plw_object {
     uint64_t id;
     plw_object_kind kind;
     uint32_t device;
-    uint64_t owner;      /* the recording in which it was created, or zero */
-    bool is_freed;       /* by the caller, while its owner keeps it */
-    uint64_t last_noted; /* the latest recording known to use it */
-    plw_buffer creation; /* if it outlives a reset, the commands that make it again */
-    bool is_absent;      /* from this epoch's worker, until plw_object_restore */
+    uint64_t owner;        /* the recording in which it was created, or zero */
+    bool is_freed;         /* by the caller, while its owner keeps it */
+    uint64_t last_noted;   /* the latest recording known to use it */
+    plw_buffer creation;   /* if it outlives a reset, the commands that make it again */
+    bool is_queued_module; /* whose `module` stays NULL */
+    bool is_absent;        /* from this epoch's worker, until plw_object_restore */
 
     /* The rest belongs to the file of its kind. */
     void (*clean_up)(plw_session *session, plw_object *object); /* optional */

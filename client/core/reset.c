@@ -24,7 +24,8 @@ static void note_loss(plw_session *session)
 
 static bool lasts(const plw_session *session, const plw_object *object)
 {
-    bool is_uncompiled = object->kind == PLW_OBJECT_MODULE && !object->module;
+    bool is_uncompiled =
+        object->kind == PLW_OBJECT_MODULE && !object->module && !object->is_queued_module;
     return session->version >= PLW_VERSION_WITH_LASTING_OBJECTS && object->creation.size > 0 &&
            object->owner == 0 && !is_uncompiled;
 }
@@ -38,7 +39,7 @@ static void forget_what_is_lost(plw_session *session)
             plw_object_forget(session, object);
         } else if (object) {
             object->is_absent = true;
-            if (object->kind == PLW_OBJECT_MODULE)
+            if (object->kind == PLW_OBJECT_MODULE && object->module)
                 plw_module_forget_writes(object->module);
         }
     }

@@ -126,6 +126,19 @@ plw_status plw_tensor_locate(plw_session *session, plw_tensor tensor, plw_extent
     return PLW_OK;
 }
 
+plw_status plw_tensor_whereabouts(plw_tensor tensor, plw_whereabouts *out)
+{
+    plw_session *session = tensor.session;
+    plw_extent extent;
+    PLW_TRY(plw_tensor_locate(session, tensor, &extent));
+    const plw_object *storage = plw_handles_find(&session->objects, extent.storage);
+    if (storage->storage.module != 0)
+        *out = (plw_whereabouts){storage->storage.module, -1};
+    else
+        *out = (plw_whereabouts){storage->id, extent.shift.recording ? -1 : (int64_t)extent.offset};
+    return PLW_OK;
+}
+
 plw_status plw_tensor_locate_range(plw_tensor tensor, uint64_t offset, uint64_t size,
                                    plw_extent *out)
 {
@@ -404,17 +417,19 @@ plw_status plw_tensor_slice_at(plw_tensor tensor, uint32_t variable, int64_t row
     return add_tensor(session, &view, out);
 }
 
-plw_status plw_tensor_view(plw_tensor tensor, plw_dtype dtype, size_t rank, const int64_t *shape,
-                           plw_tensor *out)
+static plw_status view_bytes(plw_tensor tensor, uint64_t offset, bool is_whole, plw_dtype dtype,
+                             size_t rank, const int64_t *shape, plw_tensor *out)
 {
     plw_session *session = tensor.session;
     plw_tensor_record view;
     PLW_TRY(start_view(tensor, &view));
     uint64_t size = byte_count(&view);
+    size -= PLW_MIN(offset, size);
+    view.offset += byte_count(&view) - size;
     if (dtype == PLW_DTYPE_UNDEFINED)
         return plw_invalid(session, "the view needs a dtype");
     PLW_TRY(set_layout(session, &view, dtype, rank, shape));
-    if (byte_count(&view) != size)
+    if (is_whole ? byte_count(&view) != size : byte_count(&view) > size)
         return plw_invalid(session, "the view has %" PRIu64 " bytes, and the tensor has %" PRIu64,
                            byte_count(&view), size);
     if (view.shift.stride % plw_dtype_size(dtype) != 0)
@@ -424,6 +439,18 @@ plw_status plw_tensor_view(plw_tensor tensor, plw_dtype dtype, size_t rank, cons
         return plw_invalid(session, "the tensor begins at byte %" PRIu64 ", where no %s can",
                            view.offset, plw_dtype_name(dtype));
     return add_tensor(session, &view, out);
+}
+
+plw_status plw_tensor_view(plw_tensor tensor, plw_dtype dtype, size_t rank, const int64_t *shape,
+                           plw_tensor *out)
+{
+    return view_bytes(tensor, 0, true, dtype, rank, shape, out);
+}
+
+plw_status plw_tensor_view_part(plw_tensor tensor, uint64_t offset, plw_dtype dtype, size_t rank,
+                                const int64_t *shape, plw_tensor *out)
+{
+    return view_bytes(tensor, offset, false, dtype, rank, shape, out);
 }
 
 plw_status plw_tensor_place(plw_tensor tensor, plw_place *out)

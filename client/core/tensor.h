@@ -30,9 +30,21 @@ plw_status plw_tensor_locate_to_use(plw_session *session, plw_tensor tensor, plw
 plw_status plw_tensor_adopt(plw_session *session, plw_object *storage, plw_dtype dtype, size_t rank,
                             const int64_t *shape, plw_tensor *out);
 
+/* A view of a part of the tensor's bytes, from `offset` on. */
+plw_status plw_tensor_view_part(plw_tensor tensor, uint64_t offset, plw_dtype dtype, size_t rank,
+                                const int64_t *shape, plw_tensor *out);
+
 /* An upload covers a whole tensor, in pieces that come in order. plw_upload_end() must follow. */
 plw_status plw_upload_begin(plw_tensor tensor, plw_upload *out);
 plw_status plw_upload_write(plw_tensor tensor, plw_stream stream, uint64_t offset, uint64_t size,
                             plw_source_function *source, void *data);
+
+/* For telling whether two tensors overlap. */
+typedef struct plw_whereabouts {
+    uint64_t storage; /* or the module, since each look-up of a variable is a storage of its own */
+    int64_t offset;   /* negative for such a variable, and for a view that moves in a replay */
+} plw_whereabouts;
+
+plw_status plw_tensor_whereabouts(plw_tensor tensor, plw_whereabouts *out);
 
 #endif

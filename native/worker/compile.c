@@ -80,15 +80,14 @@ static plw_status drop_parts(plw_status status)
     return status;
 }
 
-/* After a failure the module is gone. */
-static plw_status await_module(plw_worker_module *module)
+/* For a module that no request waits for. */
+static plw_status await_outcome(const plw_worker_module *module)
 {
-    module->outcome = &plw_command_error;
     while (module->is_pending)
         plw_worker_idle(false);
     if (module->kernels)
         return PLW_OK;
-    plw_worker_module_release(module);
+    plw_command_error = module->outcome;
     return plw_command_error.status;
 }
 
@@ -101,9 +100,21 @@ plw_status plw_worker_module_build(plw_worker_device *device, const char *source
     plw_status status = start_job(device, &input, &module);
     plw_buffer_free(&input);
     PLW_TRY(status);
-    PLW_TRY(await_module(module));
-    *out = module;
-    return PLW_OK;
+
+    status = await_outcome(module);
+    if (status == PLW_OK)
+        *out = module;
+    else
+        plw_worker_module_release(module);
+    return status;
+}
+
+plw_status plw_worker_module_await(plw_wire_handle handle, plw_worker_module **out)
+{
+    plw_worker_module *module = plw_objects_find(handle, &plw_module_class);
+    if (module && module->request == 0)
+        PLW_TRY(await_outcome(module));
+    return plw_worker_module_find(handle, out);
 }
 
 plw_status plw_on_compile(const plw_record *command)
@@ -126,9 +137,8 @@ plw_status plw_on_load(const plw_record *command)
     if (status == PLW_OK)
         status = start_requested_job(0, load.device, &module);
     PLW_TRY(drop_parts(status));
-    PLW_TRY(await_module(module));
     plw_objects_bind(load.module, &plw_module_class, module);
-    return PLW_OK;
+    return await_outcome(module);
 }
 
 plw_status plw_on_build(const plw_record *command)

@@ -10,4 +10,7 @@ void plw_compile_init(void);
 plw_status plw_worker_module_build(plw_worker_device *device, const char *source,
                                    plw_worker_module **out);
 
+/* plw_worker_module_find(), which first waits for a queued compile. */
+plw_status plw_worker_module_await(plw_wire_handle handle, plw_worker_module **out);
+
 #endif

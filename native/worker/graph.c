@@ -1,5 +1,6 @@
 #include "native/worker/graph.h"
 
+#include "native/worker/compile.h"
 #include "native/worker/failure.h"
 #include "native/worker/launch.h"
 #include "native/worker/streams.h"
@@ -162,7 +163,7 @@ plw_status plw_graph_run(const plw_buffer *commands, plw_step *run)
     plw_msg_launch launch = plw_decode_launch(&command);
     plw_worker_module *module;
     plw_queue *queue;
-    PLW_TRY(plw_worker_module_find(launch.module, &module));
+    PLW_TRY(plw_worker_module_await(launch.module, &module));
     if (!module->device->backend->create_graph)
         return launch_one_by_one(commands, run);
 

@@ -2,6 +2,7 @@
 
 #include "native/worker/allocator.h"
 #include "native/worker/commands.h"
+#include "native/worker/compile.h"
 #include "native/worker/failure.h"
 #include "native/worker/reply.h"
 #include "native/worker/streams.h"
@@ -67,7 +68,7 @@ static plw_status check_cooperative(const plw_worker_device *device, plw_native_
 }
 
 static plw_status relocate(plw_queue *queue, const plw_launch *launch, const char *relocations,
-                           uint32_t index)
+                           uint32_t index, bool is_overwritten)
 {
     plw_msg_relocation relocation;
     memcpy(&relocation, relocations + index * sizeof relocation, sizeof relocation);
@@ -78,6 +79,8 @@ static plw_status relocate(plw_queue *queue, const plw_launch *launch, const cha
     if (target.storage->device != queue->device)
         return plw_fail_argument("a tensor is on %s, and the kernel is on %s",
                                  target.storage->device->text, queue->device->text);
+    if (is_overwritten)
+        plw_storage_forgo_zeroing(target);
     PLW_TRY(plw_storage_begin_use(target.storage, queue));
 
     plw_memory_ref start = plw_range_start(target);
@@ -123,7 +126,7 @@ static plw_status prepare(const plw_worker_module *module, const plw_msg_launch 
     memcpy(scratch.arguments, (const char *)command->payload + relocations_size,
            launch.arguments_size);
     for (uint32_t i = 0; i < launch.pointer_count; i++)
-        PLW_TRY(relocate(queue, &launch, command->payload, i));
+        PLW_TRY(relocate(queue, &launch, command->payload, i, i < request->overwritten_count));
 
     *out = (plw_prepared_launch){module, request->kernel, queue, launch, scratch.storages};
     return PLW_OK;
@@ -142,7 +145,7 @@ plw_status plw_launch_prepare(const plw_record *command, plw_prepared_launch *ou
 {
     plw_msg_launch request = plw_decode_launch(command);
     plw_worker_module *module;
-    PLW_TRY(plw_worker_module_find(request.module, &module));
+    PLW_TRY(plw_worker_module_await(request.module, &module));
     if (request.kernel >= module->signatures.kernel_count)
         return plw_fail_argument("the module has no kernel at position %u", request.kernel);
     *out = (plw_prepared_launch){.module = module, .kernel = request.kernel};

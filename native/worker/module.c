@@ -217,6 +217,16 @@ static void answer_compile(const plw_worker_module *module, const plw_buffer *ou
     plw_buffer_free(&answer);
 }
 
+static void keep_outcome(plw_worker_module *module, const plw_buffer *output,
+                         const plw_error *outcome)
+{
+    plw_record log = plw_find_part(output->bytes, output->size, PLW_PART_LOG);
+    module->outcome = *outcome;
+    if (outcome->status != PLW_OK && log.payload_size > 0)
+        (void)plw_fail_because(&module->outcome, outcome->reason, outcome->status, "%s\n%.*s",
+                               outcome->message, (int)log.payload_size, (const char *)log.payload);
+}
+
 /* A compiler's output on its way to the device. It may be loaded while a command waits, so it
  * leaves plw_command_error alone. */
 typedef struct arrival {
@@ -233,8 +243,8 @@ static void conclude(arrival *arrived)
     if (arrived->outcome.status == PLW_ERROR_DEVICE_FAULT)
         plw_worker_abort_because(arrived->outcome.reason, arrived->outcome.status,
                                  arrived->outcome.message);
-    if (module->outcome)
-        *module->outcome = arrived->outcome;
+    if (module->request == 0)
+        keep_outcome(module, &arrived->output, &arrived->outcome);
     else
         answer_compile(module, &arrived->output, &arrived->outcome);
     plw_buffer_free(&arrived->output);

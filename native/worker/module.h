@@ -12,8 +12,8 @@ typedef struct plw_worker_module {
     plw_list job_link; /* while it is being compiled */
     bool is_pending;   /* until it is loaded, or has failed */
     uint64_t job;
-    uint64_t request;   /* zero for a module of the worker's own */
-    plw_error *outcome; /* where such a module's goes */
+    uint64_t request;  /* zero for a queued compile, and for a module of the worker's own */
+    plw_error outcome; /* of those, with the start of a failure's log */
     size_t references;
 
     bool is_program; /* whose code goes to the client, and is not loaded */

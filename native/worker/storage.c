@@ -142,6 +142,12 @@ void plw_storage_renew(plw_storage *storage)
     note_unready(storage);
 }
 
+void plw_storage_forgo_zeroing(plw_range range)
+{
+    if (range.size == range.storage->size)
+        range.storage->initialized = range.size;
+}
+
 plw_status plw_range_find(plw_wire_handle storage, uint64_t offset, uint64_t size, plw_range *out)
 {
     plw_storage *found = plw_objects_find(storage, &storage_class);

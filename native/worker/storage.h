@@ -48,6 +48,10 @@ bool plw_ranges_overlap(plw_range a, plw_range b);
  */
 void plw_storage_renew(plw_storage *storage);
 
+/* For a range that a kernel is about to write. That kernel could reach what the block held anyway.
+ */
+void plw_storage_forgo_zeroing(plw_range range);
+
 void plw_storage_expose(plw_range range);
 
 /* Orders the queue after the first contents of every exposed storage, for a kernel. */
