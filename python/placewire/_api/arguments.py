@@ -79,10 +79,11 @@ def _is_array(value: object) -> bool:
 class ArgumentPacker:
     """For one launch."""
 
-    def __init__(self, link: Link, kernel_name: str, is_pointer: Callable[[int], bool]) -> None:
+    def __init__(self, link: Link, kernel_name: str, type_of: Callable[[int], str]) -> None:
+        """`type_of` gives the type of a pointer parameter by its position, and else nothing."""
         self._link = link
         self._kernel_name = kernel_name
-        self._is_pointer = is_pointer
+        self._type_of = type_of
         self._block = Block()
         # The argument's position, and then the members that lead to the value in hand.
         self._path: list[int | str] = []
@@ -107,6 +108,7 @@ class ArgumentPacker:
         if isinstance(value, Tensor):
             if value._link is not self._link:
                 raise foreign_error(value._link, self._what())
+            self._check_tensor(value)
             TENSOR.pack_into(data, at, Kind.TENSOR, 0, value._id)
         elif value is None or write_scalar(data, at, value):
             return
@@ -129,6 +131,15 @@ class ArgumentPacker:
         else:
             expected = "a Tensor, None, a number of at most 64 bits, or a struct's members or bytes"
             raise mistyped(self._what(), expected, value)
+
+    def _check_tensor(self, tensor: Tensor) -> None:
+        if not tensor._is_contiguous:
+            tensor._check_contiguous(self._what())
+        if tensor._is_element and not self._type_of(int(self._path[0])).startswith("const "):
+            raise InvalidArgumentError(
+                f"{self._what()} is a copy of one element, as x[i] is in NumPy, so a write to it "
+                "would be lost; pass the view x[i, ...] instead"
+            )
 
     def _write_list(self, at: int, kind: int, items: int, count: int) -> None:
         LIST.pack_into(self._block.data, at, kind, items, 0, count)
@@ -158,7 +169,7 @@ class ArgumentPacker:
 
     def _write_array(self, at: int, value: Any) -> None:
         size = math.prod(value.shape) if hasattr(value, "shape") else len(value)
-        if size > _ELEMENTS_MAX or self._is_pointer(int(self._path[0])):
+        if size > _ELEMENTS_MAX or self._type_of(int(self._path[0])):
             raise InvalidArgumentError(
                 f"{self._what()} is an array on this computer; copy it to the device first, with "
                 "context.array(...)"

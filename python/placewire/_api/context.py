@@ -26,6 +26,7 @@ from ..errors import CompileError, InvalidArgumentError
 from .benchmark import Timing, positive_argument, runs_argument, warmup_argument
 from .compile import CompileJob, Defines
 from .module import Module
+from .operators import namespace
 from .place import Place, properties_of
 from .recording import Recording, Variables
 from .stream import NORMAL_PRIORITY, Event, Stream, stream_id
@@ -94,6 +95,9 @@ class Context:
         The data is an array of any strides and byte order, by the buffer protocol or DLPack, or a
         number, or nested lists. It keeps its dtype and shape unless others are given.
         """
+        if isinstance(data, Tensor) and data._link is self._link:
+            copy: Tensor = namespace().array(data, dtype, device=self)
+            return copy if shape is None else copy.reshape(shape)
         tensor, encoded = self._plan_array(data, dtype, shape)
         try:
             tensor._send(encoded, 0, None)
@@ -106,6 +110,8 @@ class Context:
         self, data: ArrayLike, dtype: DtypeLike | None = None, shape: Shape | None = None
     ) -> Operation[Tensor]:
         """Like `array`, for data of any size, without blocking."""
+        if isinstance(data, Tensor) and data._link is self._link:
+            return self.array(data, dtype, shape)
         tensor, encoded = self._plan_array(data, dtype, shape)
         yield from tensor._sending(encoded, 0, None)
         return tensor

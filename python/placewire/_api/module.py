@@ -147,7 +147,7 @@ class Kernel:
             *_counts(block, "the block"),
             check_integer(shared_bytes, "shared_bytes", 0, UINT32_MAX),
             stream_id(link, stream),
-            ArgumentPacker(link, self.name, self._takes_pointer).pack(arguments),
+            ArgumentPacker(link, self.name, self._pointer_type).pack(arguments),
             len(arguments),
         )
         if self.module._can_print:
@@ -182,8 +182,9 @@ class Kernel:
     def _describe(self) -> list[int]:
         return self.module._link.call("describeKernel", self.module._id, self._index)
 
-    def _takes_pointer(self, position: int) -> bool:
-        return position < self._describe()[0] and self._parameter(position).is_pointer
+    def _pointer_type(self, position: int) -> str:
+        parameter = self._parameter(position) if position < self._describe()[0] else None
+        return parameter.type if parameter and parameter.is_pointer else ""
 
     def _parameter(self, position: int) -> KernelParameter:
         link = self.module._link

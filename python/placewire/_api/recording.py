@@ -40,6 +40,7 @@ class _Replay:
         def start() -> None:
             self.request, self.answer = self._start()
 
+        self._link.settle()
         yield from self._link.in_turn(start)
 
     def next_read(self) -> Operation[tuple[int, bytes] | None]:
@@ -97,6 +98,7 @@ class Recording(Resource):
     def read(self, tensor: Tensor, *, stream: Stream | None = None) -> None:
         """While it is open: records the one read, of at most 256 KiB, of each iteration."""
         link = self._link
+        tensor = check_instance(tensor, Tensor, "the tensor")._contiguous(stream)
         tensor_id = id_of(link, tensor, Tensor, "the tensor")
         dtype = tensor._stored_dtype()
         link.queue("recordRead", self._id, tensor_id, stream_id(link, stream))
@@ -235,6 +237,7 @@ def record(link: Link) -> Iterator[Recording]:
     with link.scopes.recording_into(recording._contents):
         try:
             yield recording
+            link.settle()
             link.at_once(recording._end)
         except BaseException:
             recording.free()

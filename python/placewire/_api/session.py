@@ -29,7 +29,7 @@ from .._core.program import (
     check_files,
     follow,
 )
-from .._core.resource import id_of
+from .._core.resource import id_of, owned
 from .._core.waiting import Operation, awaitable, blocking
 from .._display import views
 from .._display.output import print_output
@@ -121,6 +121,7 @@ class Session(Devices):
 
     def flush(self) -> None:
         """Starts queued work on its way now."""
+        self._link.settle()
         self._link.call("flush")
 
     def cancel(self) -> None:
@@ -129,7 +130,8 @@ class Session(Devices):
 
     def _drain(self) -> Operation[None]:
         """Waits until the network has taken all that is queued, but not for it to run."""
-        yield from self._link.in_turn(self.flush)
+        self._link.settle()
+        yield from self._link.in_turn(partial(self._link.call, "flush"))
         yield from self._link.drain()
 
     def _ping(self) -> Operation[None]:
@@ -297,7 +299,7 @@ class Session(Devices):
 
     def _ids(self, tensors: Iterable[Tensor]) -> list[int]:
         listed = check_list(tensors, "the tensors")
-        return [id_of(self._link, tensor, Tensor, "each tensor") for tensor in listed]
+        return [owned(self._link, tensor, Tensor, "each tensor")._number for tensor in listed]
 
     def _are_all(self, tensors: Iterable[Tensor], question: str, *arguments: Any) -> bool:
         # Every tensor is asked, so that one without storage fails wherever it stands.

@@ -1,10 +1,13 @@
 import math
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from .._arrays.convert import ArrayLike, check_rows, read_exactly, writable_bytes
 from .._arrays.dtypes import (
     DTYPES,
+    DType,
     DtypeLike,
     Elements,
     check_dtype,
@@ -14,6 +17,8 @@ from .._arrays.dtypes import (
     typed_view,
     widen_bfloat16,
 )
+from .._arrays.errors import DtypeError
+from .._arrays.layout import Lengths, Region, check_rank, dense_strides, is_dense, span
 from .._core.checks import (
     Shape,
     check_integer,
@@ -22,13 +27,17 @@ from .._core.checks import (
     shape_arguments,
     text_block,
 )
+from .._core.deferred import Pending
+from .._core.handle import Handle
 from .._core.link import Link
 from .._core.packages import import_numpy
-from .._core.resource import Resource, id_of
+from .._core.resource import Resource, owned
 from .._core.values import Scalar, Variable, pack_fill_value, variable_index
 from .._core.waiting import Operation, awaitable, blocking, can_block, run
 from .._display import views
+from .._display.text import tensor_text
 from ..errors import InvalidArgumentError, PlacewireError, QuotaExceededError
+from .operators import Operators
 from .place import Place
 from .stream import Stream, stream_id
 from .transfer import ProgressHandler, UploadSource, Writer, read_into, upload
@@ -38,6 +47,9 @@ if TYPE_CHECKING:
 
     from .context import Context
 
+# DLPack's kDLCPU, and its index.
+_DLPACK_HOST = (1, 0)
+
 
 class Storage(NamedTuple):
     """In bytes: the size of the whole storage, and where a tensor begins in it."""
@@ -46,12 +58,24 @@ class Storage(NamedTuple):
     offset: int
 
 
-class _Layout(NamedTuple):
-    dtype: str | None
-    shape: tuple[int, ...]
-    byte_count: int
-    context: int
-    storage: Storage
+class Flags(NamedTuple):
+    c_contiguous: bool
+    f_contiguous: bool
+    writeable: bool
+
+
+class _Form(NamedTuple):
+    dtype: DType | None
+    shape: Lengths
+
+
+class _Strides(NamedTuple):
+    """Of a view that is not contiguous. Its handle is of a flat tensor that spans its elements."""
+
+    shape: Lengths
+    strides: Lengths
+    offset: int
+    """Of its first element within that."""
 
 
 def nest(numbers: list[Any], shape: tuple[int, ...]) -> Any:
@@ -61,26 +85,41 @@ def nest(numbers: list[Any], shape: tuple[int, ...]) -> Any:
     return [nest(numbers[row * step : (row + 1) * step], shape[1:]) for row in range(shape[0])]
 
 
-class Tensor(Resource):
-    """A dtype and a row-major shape, over storage that it may share or lack.
+class Tensor(Operators, Resource):
+    """An array on a device, with NumPy's operators and methods. `placewire.numpy` has the rest.
 
-    A context makes one. A view keeps its parent from being collected, and fails once that is freed.
+    It has a dtype and a shape, over storage that it may share or lack. A view keeps its parent from
+    being collected, and fails once that is freed.
     """
 
     _release = "freeTensor"
 
-    def __init__(self, link: Link, number: int) -> None:
-        super().__init__(link, number)
-        self._known_layout: _Layout | None = None
+    _own_handle: Handle
+    _pending: Pending | None = None
+    """What stands for the handle of a result that may not have been computed."""
+    _strided: _Strides | None = None
+    _known_form: _Form | None = None
+    _known_context: "Context | None" = None
+    _is_element = False
+    """Whether it is the copy that an integer for each axis gives."""
+
+    @classmethod
+    def _of_pending(
+        cls, context: "Context", dtype: DType, shape: Lengths, pending: Pending
+    ) -> "Tensor":
+        tensor = cls.__new__(cls)
+        tensor._link, tensor._pending = context._link, pending
+        tensor._known_form, tensor._known_context = _Form(dtype, shape), context
+        return tensor
 
     @property
-    def dtype(self) -> str | None:
-        """None for a tensor that was created without one."""
-        return self._layout.dtype
+    def dtype(self) -> DType:
+        """Its name, which also equals NumPy's type. None for one that was created without any."""
+        return cast(DType, self._form.dtype)
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return self._layout.shape
+    def shape(self) -> Lengths:
+        return self._form.shape
 
     @property
     def ndim(self) -> int:
@@ -92,13 +131,27 @@ class Tensor(Resource):
         return math.prod(self.shape)
 
     @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize if self.dtype else 0
+
+    @property
     def nbytes(self) -> int:
-        return self._layout.byte_count
+        return self.size * self.itemsize
+
+    @property
+    def strides(self) -> Lengths:
+        """In bytes, as NumPy's are."""
+        return tuple(stride * self.itemsize for stride in self._strides)
+
+    @property
+    def flags(self) -> Flags:
+        shape, strides = self.shape, self._strides
+        return Flags(self._is_contiguous, is_dense(shape[::-1], strides[::-1]), self._is_writable)
 
     @property
     def storage(self) -> Storage | None:
-        layout = self._describe()
-        return layout.storage if layout.context else None
+        _, _, _, context, size, offset, *_ = self._link.call("describe", self._number)
+        return Storage(size, offset + self._offset * self.itemsize) if context else None
 
     @property
     def context(self) -> "Context | None":
@@ -106,61 +159,70 @@ class Tensor(Resource):
         # That module depends on this one.
         from .context import Context
 
-        number = self._describe().context
+        if self._pending:
+            return self._known_context
+        number = self._link.call("describe", self._number)[3]
         return Context._of(self._link, number) if number else None
+
+    @property
+    def device(self) -> "Context":
+        """Its context, as the Array API names it. Fails for a tensor without storage."""
+        if self._known_context is None:
+            self._stored_dtype()
+            self._known_context = self.context
+        return cast("Context", self._known_context)
 
     @property
     def place(self) -> Place:
         """Fails for a tensor without storage."""
-        return Place(*self._link.call("tensorPlace", self._id))
+        if self._pending:
+            return self.device.place
+        return Place(*self._link.call("tensorPlace", self._number))
 
     def resize(self, shape: Shape) -> "Tensor":
         """Changes the shape alone. A tensor that outgrows its storage must be allocated again."""
+        self._link.settle()
         self._link.at_once(partial(self._link.call, "resize", self._id, *shape_arguments(shape)))
-        self._known_layout = None
+        self._known_form = None
         return self
 
-    def __len__(self) -> int:
-        if not self.shape:
-            raise TypeError("a tensor without axes has no length")
-        return self.shape[0]
-
-    def __getitem__(self, rows: slice) -> "Tensor":
-        """A view of rows of the first axis."""
-        if not isinstance(rows, slice) or rows.step not in (None, 1) or not self.shape:
-            expected = "a slice of its first axis, such as x[1:3]; read it to index its values"
-            raise InvalidArgumentError(f"a tensor takes only {expected}")
-        begin, end, _ = rows.indices(len(self))
-        return self.slice(begin, max(begin, end))
+    def free(self) -> None:
+        """Work that is already queued is not disturbed. A second call does nothing."""
+        with self._link.lock:
+            if (pending := self._pending) and not pending.result:
+                pending.failure = InvalidArgumentError("the tensor was freed")
+                self._link.deferred.remove(pending)
+                return
+        super().free()
 
     def slice(self, begin: int, end: int | None = None) -> "Tensor":
         """A view of rows `begin` up to `end` of the first axis, which must all exist."""
         first = check_integer(begin, "the slice's beginning")
         last = (self.shape or (0,))[0] if end is None else check_integer(end, "the slice's end")
-        return self._view_from("slice", first, last)
+        if self._strided and first <= last <= len(self):
+            return self[first:last]
+        return self._view_from("slice", self._id, first, last)
 
     def slice_at(self, variable: Variable, rows: int = 1) -> "Tensor":
         """Inside a recording: a view of `rows` rows, the first of which the variable gives."""
         index = variable_index(self._link, variable)
-        return self._view_from("sliceAt", index, check_integer(rows, "rows"))
+        return self._view_from("sliceAt", self._id, index, check_integer(rows, "rows"))
 
-    def reshape(self, shape: Shape) -> "Tensor":
-        """A view of the same elements with another shape. One length may be -1, for the rest."""
-        lengths = list(check_shape(shape, shortest=-1))
-        if lengths.count(-1) == 1 and 0 not in lengths:
-            lengths[lengths.index(-1)], left_over = divmod(self.size, -math.prod(lengths))
-            if left_over:
-                raise InvalidArgumentError(f"{self.size} elements do not fit the shape {shape}")
-        return self.view(self._stored_dtype(), lengths)
-
-    def view(self, dtype: DtypeLike, shape: Shape | None = None) -> "Tensor":
+    def view(self, dtype: DtypeLike | None = None, shape: Shape | None = None) -> "Tensor":
         """A view of the same bytes as another dtype. Without a shape, the last axis is rescaled."""
-        name = check_dtype(dtype)
+        name = self._stored_dtype() if dtype is None else check_dtype(dtype)
+        if self._strided and shape is None and name.itemsize == self.itemsize:
+            return self._restride(self.shape, self._strides, dtype=name)
         lengths = self._shape_as(name) if shape is None else check_shape(shape)
-        return self._view_from("view", dtype_value(name), *shape_arguments(lengths))
+        return self._view_from("view", self._id, dtype_value(name), *shape_arguments(lengths))
 
     def fill(self, value: Scalar | Variable, *, stream: Stream | None = None) -> "Tensor":
         """Queues setting every element."""
+        if self._strided or isinstance(value, Tensor):
+            with self._on(stream):
+                is_tensor = isinstance(value, Tensor)
+                self[...] = value if is_tensor else self.device.zeros(self.dtype, []).fill(value)
+            return self
         return self._queue("fill", stream, pack_fill_value(self._link, value))
 
     def fill_uniform(
@@ -189,8 +251,8 @@ class Tensor(Resource):
         current stream.
         """
         link = self._link
-        source_id = id_of(link, source, Tensor, "the source")
-        link.queue("copy", self._id, source_id, stream_id(link, stream))
+        source = owned(link, source, Tensor, "the source")._contiguous(stream)
+        self._queue_write("copy", self._id, source._id, stream_id(link, stream))
         return self
 
     def write(
@@ -244,7 +306,7 @@ class Tensor(Resource):
         array of exactly that many elements to fill, in place of new memory.
         """
         dtype = self._stored_dtype()
-        size = DTYPES[dtype].size
+        size = DTYPES[dtype].itemsize
         first = check_integer(offset, "the offset", 0, self.size)
         rest = self.size - first
         count = rest if count is None else check_integer(count, "count", 0, rest)
@@ -256,13 +318,20 @@ class Tensor(Resource):
             raise InvalidArgumentError(
                 f"into has {len(target) // size} elements, and the read has {count}"
             )
-        yield from read_into(self, stream, first * size, target)
+        yield from read_into(self._contiguous(stream), stream, first * size, target)
         return typed_view(target, dtype)
 
     def _tolist(self, *, stream: Stream | None = None) -> Operation[Any]:
         """Waits for the stream, and gives Python's numbers in nested lists."""
         elements = yield from self._read(stream=stream)
         return nest(numbers_of(elements.tobytes(), self._stored_dtype()), self.shape)
+
+    def _item(self) -> Operation[Any]:
+        """Waits for the one element, and gives it as a number of Python's."""
+        if self.size != 1:
+            raise DtypeError(f"a tensor of the shape {self.shape} is no single number")
+        elements = yield from self._read()
+        return numbers_of(elements.tobytes(), self.dtype)[0]
 
     def _numpy(self, *, stream: Stream | None = None) -> Operation["NDArray[Any]"]:
         """Waits for the stream, and gives a new array. NumPy lacks bfloat16, so that is float32."""
@@ -272,7 +341,7 @@ class Tensor(Resource):
             bits = yield from self._read(stream=stream)
             widened: NDArray[Any] = numpy.frombuffer(widen_bfloat16(bits.tobytes()), "float32")
             return widened.reshape(self.shape)
-        values: NDArray[Any] = numpy.empty(self.shape, dtype)
+        values: NDArray[Any] = numpy.empty(self.shape, dtype.name)
         yield from self._read(into=values, stream=stream)
         return values
 
@@ -283,6 +352,8 @@ class Tensor(Resource):
     read_async = awaitable(_read)
     tolist = blocking(_tolist)
     tolist_async = awaitable(_tolist)
+    item = blocking(_item)
+    item_async = awaitable(_item)
     numpy = blocking(_numpy)
     numpy_async = awaitable(_numpy)
 
@@ -292,9 +363,35 @@ class Tensor(Resource):
         values = self.numpy()
         return values if dtype is None else values.astype(dtype, copy=False)
 
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Downloads a copy, which is in this computer's memory."""
+        # Loading ctypes' functions is slow in Pyodide, and few programs come here.
+        from .._arrays.dlpack import export_dlpack
+
+        if copy is False or tuple(dl_device or _DLPACK_HOST) != _DLPACK_HOST:
+            raise BufferError("a tensor is on the server, so it exports only a copy, on the CPU")
+        is_versioned = max_version is not None and max_version[0] >= 1
+        return export_dlpack(self.dtype, self.shape, self.read(), is_versioned)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_HOST
+
+    def __str__(self) -> str:
+        """Waits for the values, where that is possible."""
+        if can_block() and self._link.recording is None and self.context and self.dtype:
+            return tensor_text(self)
+        return repr(self)
+
     def __repr__(self) -> str:
         try:
-            where = self.place if self.storage else "no storage"
+            where = self.place if self.context else "no storage"
             return f"Tensor({self.dtype}, {list(self.shape)}, {where})"
         except PlacewireError as error:
             return f"Tensor(unusable: {error})"
@@ -305,13 +402,14 @@ class Tensor(Resource):
     def _allocate(self, context: int, size: int, dtype: DtypeLike | None) -> Operation[None]:
         arguments = check_integer(size, "the size"), dtype_value(dtype)
         # The layout changes at once if the storage is kept, and else with the server's answer.
-        self._known_layout = None
-        yield from self._link.request("allocateTensor", context, self._id, *arguments)
-        self._known_layout = None
+        number = self._id
+        self._known_form = self._known_context = None
+        yield from self._link.request("allocateTensor", context, number, *arguments)
+        self._known_form = self._known_context = None
 
     def _plan_write(self, data: ArrayLike, offset: int | None) -> tuple[memoryview, int]:
         dtype = self._stored_dtype()
-        size = DTYPES[dtype].size
+        size = DTYPES[dtype].itemsize
         given = read_exactly(self._link, data, dtype)
         encoded = given.data
         count = len(encoded) // size
@@ -325,7 +423,7 @@ class Tensor(Resource):
                 f"{count} elements at offset {first} are outside the tensor, which has {self.size}"
             )
         # A complex number's parts come in turn, whatever their shape.
-        if size == DTYPES[given.dtype].size:
+        if size == DTYPES[given.dtype].itemsize:
             check_rows("the data", given.shape, self.shape)
         return encoded, first * size
 
@@ -339,42 +437,147 @@ class Tensor(Resource):
             return
         arguments = self._id, stream_id(self._link, stream), start, len(data)
         try:
-            self._link.queue("write", *arguments, source=data)
+            self._queue_write("write", *arguments, source=data)
         except QuotaExceededError as error:
             instead = "`await context.array_async(...)` or `await tensor.write_async(...)`"
             raise QuotaExceededError(f"{error}. Nothing can block here, so use {instead}") from None
 
     def _queue(self, name: str, stream: Stream | None, *arguments: Any) -> "Tensor":
-        self._link.queue(name, self._id, stream_id(self._link, stream), *arguments)
+        self._queue_write(name, self._id, stream_id(self._link, stream), *arguments)
         return self
 
+    def _queue_write(self, name: str, *arguments: Any, source: memoryview | None = None) -> None:
+        """Queues a call that writes this tensor and no other."""
+        self._settle_readers()
+        self._link.enqueue(partial(self._link.call, name, *arguments, source=source))
+
+    def _settle_readers(self) -> None:
+        if self._link.deferred.pending:
+            self._link.settle(self._region().storage)
+
+    @property
+    def _handle(self) -> Handle:
+        """Asking for it has a lazy result computed."""
+        if pending := self._pending:
+            self._link.evaluate(pending)
+            if pending.result is None:
+                raise copy(cast(PlacewireError, pending.failure))
+            self._own_handle, self._pending = pending.result, None
+        return self._own_handle
+
+    @_handle.setter
+    def _handle(self, handle: Handle) -> None:
+        self._own_handle = handle
+
+    @property
+    def _id(self) -> int:
+        """For the core's calls, which know no strides."""
+        self._check_contiguous("the tensor")
+        return self._number
+
+    @property
+    def _number(self) -> int:
+        """The same, for a call to which the layout does not matter."""
+        return super()._id
+
+    @property
+    def _form(self) -> _Form:
+        # Describing one that was freed fails.
+        if self._known_form is None or not (self._pending or self._own_handle.release):
+            dtype, _, _, _, _, _, *lengths = self._link.call("describe", self._number)
+            shape = self._strided.shape if self._strided else tuple(lengths)
+            self._known_form = _Form(dtype_of_value(dtype), shape)
+        return self._known_form
+
+    @property
+    def _strides(self) -> Lengths:
+        """In elements."""
+        return self._strided.strides if self._strided else dense_strides(self.shape)
+
+    @property
+    def _offset(self) -> int:
+        return self._strided.offset if self._strided else 0
+
+    @property
+    def _is_contiguous(self) -> bool:
+        return self._strided is None
+
+    @property
+    def _is_writable(self) -> bool:
+        """A broadcast view is not, since its elements share memory."""
+        if self._strided is None:
+            return True
+        axes = zip(self.shape, self._strides, strict=True)
+        return all(stride != 0 or length == 1 for length, stride in axes)
+
+    def _check_contiguous(self, what: str) -> None:
+        if self._strided:
+            raise InvalidArgumentError(
+                f"{what} is a view that is not contiguous; use its copy(), and assign that back "
+                "with view[...] = copy if it is written"
+            )
+
+    def _contiguous(self, stream: Stream | None = None) -> "Tensor":
+        """Itself, or else a copy that is made on the stream."""
+        if self._strided is None:
+            return self
+        with self._on(stream):
+            return self.copy()
+
+    def _on(self, stream: Stream | None) -> AbstractContextManager[None]:
+        # That module depends on this one.
+        from .guard import Guard
+
+        return Guard(stream.context, stream) if stream_id(self._link, stream) and stream else nullcontext()
+
+    def _region(self) -> Region:
+        """Fails for a tensor whose elements cannot be reached."""
+        storage, start = self._link.call("whereabouts", self._number)
+        dtype, shape = self._form
+        if dtype is None:
+            raise InvalidArgumentError("the tensor has no dtype")
+        offset = self._offset * dtype.itemsize
+        position = None if start < 0 else start + offset
+        return Region(self._own_handle, offset, dtype, shape, self._strides, storage, position)
+
+    def _region_to_write(self) -> Region:
+        """Lazy results that read it are computed first."""
+        if not self._is_writable:
+            raise InvalidArgumentError("a broadcast view is read-only; write to its copy()")
+        region = self._region()
+        self._link.settle(region.storage)
+        return region
+
+    def _restride(
+        self, shape: Lengths, strides: Lengths, offset: int = 0, dtype: DType | None = None
+    ) -> "Tensor":
+        """A view. Its strides, and its offset from the first element, count its own elements."""
+        own_dtype = self._stored_dtype()
+        dtype = dtype or own_dtype
+        check_rank(shape)
+        begin, end = span(shape, strides)
+        start = self._offset * own_dtype.itemsize + (offset + begin) * dtype.itemsize
+        strided = None if is_dense(shape, strides) else _Strides(shape, strides, -begin)
+        lengths = shape_arguments((end - begin,) if strided else shape)
+        view = self._view_from(
+            "viewPart", self._number, start if end else 0, dtype_value(dtype), *lengths
+        )
+        view._strided, view._known_form = strided, _Form(dtype, shape)
+        view._known_context = self._known_context
+        return view
+
     def _view_from(self, name: str, *arguments: Any) -> "Tensor":
-        (number,) = self._link.call(name, self._id, *arguments)
+        (number,) = self._link.call(name, *arguments)
         view = Tensor(self._link, number)
         view._handle.parents.append(self._handle)
         return view
 
-    @property
-    def _layout(self) -> _Layout:
-        if self._known_layout is None or self._handle.release is None:
-            self._known_layout = self._describe()
-        return self._known_layout
-
-    def _describe(self) -> _Layout:
-        given = self._link.call("describe", self._id)
-        dtype, _, byte_count, context, storage_bytes, offset, *shape = given
-        storage = Storage(storage_bytes, offset)
-        return _Layout(dtype_of_value(dtype), tuple(shape), byte_count, context, storage)
-
-    def _stored_dtype(self) -> str:
+    def _stored_dtype(self) -> DType:
         """The dtype of a tensor whose elements can be reached."""
-        self._link.call("checkStorage", self._id)
-        if self.dtype is None:
-            raise InvalidArgumentError("the tensor has no dtype")
-        return self.dtype
+        return self._region().dtype
 
     def _shape_as(self, dtype: str) -> tuple[int, ...]:
-        size, new_size = DTYPES[self._stored_dtype()].size, DTYPES[dtype].size
+        size, new_size = DTYPES[self._stored_dtype()].itemsize, DTYPES[dtype].itemsize
         if size == new_size:
             return self.shape
         *leading, last = self.shape or (1,)

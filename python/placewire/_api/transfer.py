@@ -54,6 +54,7 @@ class Writer:
         # The core's name for it, while it is under way.
         self._upload: list[int] = []
         stream_id(link, stream)
+        tensor._check_contiguous("the tensor")
 
     def __enter__(self) -> "Writer":
         return self
@@ -64,12 +65,14 @@ class Writer:
 
     def begin(self) -> Operation[None]:
         """For a source that may take its time, so that no call gets ahead of it meanwhile."""
+        self._tensor._settle_readers()
         yield from self._link.in_turn(self._begin)
 
     def send(self, data: memoryview) -> Operation[None]:
         """All of the data is one step, which no other call can come into."""
         link = self._link
         begin, end = self.written, self.written + len(data)
+        self._tensor._settle_readers()
         with link.line.joining(self._pieces(data), self._scope) as step:
             for reported in range(begin, end, self._piece_size):
                 goal = min(reported + self._piece_size, end)

@@ -57,7 +57,7 @@ def dtype_of_view(view: memoryview) -> str:
 
 def _swap_bytes(data: memoryview, dtype: str) -> memoryview:
     unsigned_by_size = {1: "B", 2: "H", 4: "I", 8: "Q"}
-    parts = array.array(unsigned_by_size[struct.calcsize(DTYPES[dtype].format)])
+    parts = array.array(unsigned_by_size[struct.calcsize(DTYPES[dtype]._format)])
     parts.frombytes(data)
     parts.byteswap()
     return contiguous_bytes(memoryview(parts))
@@ -83,7 +83,7 @@ def _unwrap(data: ArrayLike) -> ArrayLike:
 def _read_typed(data: ArrayLike) -> HostArray | None:
     """None for Python's own numbers and lists."""
     if isinstance(data, memoryview) and data.ndim == 1 and (read := dtype_of_read(data)):
-        return HostArray(read, (data.nbytes // DTYPES[read].size,), contiguous_bytes(data))
+        return HostArray(read, (data.nbytes // DTYPES[read].itemsize,), contiguous_bytes(data))
     # NumPy's dates and strings have no buffer, or one that passes for bytes.
     if hasattr(getattr(data, "dtype", None), "kind"):
         if hasattr(data, "mask") and data.mask.any():
@@ -142,7 +142,7 @@ def _encode(link: Link, numbers: Sequence[Any], dtype: str) -> memoryview:
         block = pack_scalars(some, "element {}".format, first)
         block.is_result = True
         link.call("convertValues", dtype_value(dtype), block, len(some), first)
-        encoded += block.data[: len(some) * DTYPES[dtype].size]
+        encoded += block.data[: len(some) * DTYPES[dtype].itemsize]
     return memoryview(encoded)
 
 
@@ -178,7 +178,7 @@ def read_converting(link: Link, data: ArrayLike, dtype: str | None) -> HostArray
 
 def _may_hold(view: memoryview, dtype: str) -> bool:
     """Whether it has the format that a read of the dtype has, and is not known to be of another."""
-    return view.format == DTYPES[dtype].format and dtype_of_read(view) in (None, dtype)
+    return view.format == DTYPES[dtype]._format and dtype_of_read(view) in (None, dtype)
 
 
 def check_rows(what: str, given: Sequence[int], shape: Sequence[int]) -> None:
@@ -210,9 +210,9 @@ def writable_bytes(target: ArrayLike, dtype: str, shape: Sequence[int]) -> memor
         view = memoryview(target)
     except (TypeError, ValueError):
         raise mistyped("into", expected, target) from None
-    has_dtype = dtype_of_view(view) == dtype or view.format == DTYPES[dtype].format
+    has_dtype = dtype_of_view(view) == dtype or view.format == DTYPES[dtype]._format
     if view.readonly or not view.c_contiguous or view.format[0] in ">!" or not has_dtype:
         raise InvalidArgumentError(f"into must be {expected}")
-    if view.format != DTYPES[dtype].format or not dtype.startswith("complex"):
+    if view.format != DTYPES[dtype]._format or not dtype.startswith("complex"):
         check_rows("into", view.shape or (), shape)
     return view.cast("B") if view.nbytes else memoryview(bytearray())

@@ -3,10 +3,12 @@
 import array
 import struct
 import sys
-from typing import Any, Literal, NamedTuple
+from contextlib import suppress
+from typing import Any, Literal
 
 from .._core.exports import DTYPE_NAMES
 from ..errors import InvalidArgumentError
+from .errors import DtypeError
 
 DtypeLike = str | type | Any
 """A name such as "float32", one of NumPy's dtypes or scalar types, or a type of Python's."""
@@ -14,48 +16,87 @@ DtypeLike = str | type | Any
 Format = Literal["?", "B", "H", "I", "Q", "b", "h", "i", "q", "f", "d"]
 
 
-class Dtype(NamedTuple):
-    size: int
-    format: Format
+class DType(str):
+    """A dtype is its name, and also equals NumPy's dtype and scalar type of that name."""
+
+    kind: str
+    """NumPy's letter: b, u, i, f or c."""
+    itemsize: int
+    _format: Format
     """What a memoryview holds: the bits of a 16-bit float, and each part of a complex number."""
 
+    @property
+    def name(self) -> str:
+        return str(self)
 
-DTYPES = {
-    "bool": Dtype(1, "?"),
-    "uint8": Dtype(1, "B"),
-    "uint16": Dtype(2, "H"),
-    "uint32": Dtype(4, "I"),
-    "uint64": Dtype(8, "Q"),
-    "int8": Dtype(1, "b"),
-    "int16": Dtype(2, "h"),
-    "int32": Dtype(4, "i"),
-    "int64": Dtype(8, "q"),
-    "float16": Dtype(2, "H"),
-    "bfloat16": Dtype(2, "H"),
-    "float32": Dtype(4, "f"),
-    "float64": Dtype(8, "d"),
-    "complex64": Dtype(8, "f"),
-    "complex128": Dtype(16, "d"),
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            return str.__eq__(self, other)
+        return _name_of(other) == str(self)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return check_dtype, (str(self),)
+
+
+def _define(name: str, kind: str, itemsize: int, format: Format) -> DType:
+    dtype = DType(name)
+    dtype.kind, dtype.itemsize, dtype._format = kind, itemsize, format
+    return dtype
+
+
+DTYPES: dict[str, DType] = {
+    dtype.name: dtype
+    for dtype in (
+        _define("bool", "b", 1, "?"),
+        _define("uint8", "u", 1, "B"),
+        _define("uint16", "u", 2, "H"),
+        _define("uint32", "u", 4, "I"),
+        _define("uint64", "u", 8, "Q"),
+        _define("int8", "i", 1, "b"),
+        _define("int16", "i", 2, "h"),
+        _define("int32", "i", 4, "i"),
+        _define("int64", "i", 8, "q"),
+        _define("float16", "f", 2, "H"),
+        _define("bfloat16", "f", 2, "H"),
+        _define("float32", "f", 4, "f"),
+        _define("float64", "f", 8, "d"),
+        _define("complex64", "c", 8, "f"),
+        _define("complex128", "c", 16, "d"),
+    )
 }
 
 PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
 
 def unsupported_dtype(name: str) -> InvalidArgumentError:
-    return InvalidArgumentError(f"the dtype {name} is not supported; use {', '.join(DTYPES)}")
+    return DtypeError(f"the dtype {name} is not supported; use {', '.join(DTYPES)}")
 
 
-def check_dtype(dtype: DtypeLike) -> str:
-    if isinstance(dtype, int | tuple | list):
-        raise InvalidArgumentError(f"{dtype} is not a dtype; the dtype comes before the shape")
-    numpy = sys.modules.get("numpy")
+def _name_of(dtype: object) -> str | None:
     if isinstance(dtype, type) and dtype in PYTHON_TYPES:
         return PYTHON_TYPES[dtype]
+    numpy = sys.modules.get("numpy")
     if numpy and isinstance(dtype, type | numpy.dtype):
-        dtype = numpy.dtype(dtype).name
-    if not isinstance(dtype, str) or dtype not in DTYPES:
-        raise unsupported_dtype(str(dtype))
-    return dtype
+        # An abstract type, such as numpy.floating, has no dtype.
+        with suppress(TypeError):
+            return str(numpy.dtype(dtype).name)
+    return dtype if isinstance(dtype, str) else None
+
+
+def check_dtype(dtype: DtypeLike) -> DType:
+    if isinstance(dtype, DType):
+        return dtype
+    if isinstance(dtype, int | tuple | list):
+        raise InvalidArgumentError(f"{dtype} is not a dtype; the dtype comes before the shape")
+    name = _name_of(dtype)
+    if name is None or name not in DTYPES:
+        raise unsupported_dtype(str(name or dtype))
+    return DTYPES[name]
 
 
 def dtype_value(dtype: DtypeLike | None) -> int:
@@ -63,8 +104,8 @@ def dtype_value(dtype: DtypeLike | None) -> int:
     return 0 if dtype is None else DTYPE_NAMES.index(check_dtype(dtype))
 
 
-def dtype_of_value(value: int) -> str | None:
-    return DTYPE_NAMES[value] if value else None
+def dtype_of_value(value: int) -> DType | None:
+    return DTYPES[DTYPE_NAMES[value]] if value else None
 
 
 class Elements(bytearray):
@@ -76,14 +117,14 @@ class Elements(bytearray):
 
 
 def typed_view(data: Elements | memoryview, dtype: str) -> "memoryview[Any]":
-    return memoryview(data).cast(DTYPES[dtype].format)
+    return memoryview(data).cast(DTYPES[dtype]._format)
 
 
 def dtype_of_read(view: memoryview) -> str | None:
     """The dtype of what `Tensor.read` gave, or of a slice of it. None for any other view."""
     owner: Any = view.obj
     dtype = str(getattr(owner, "dtype", None))
-    if dtype not in DTYPES or view.format != DTYPES[dtype].format:
+    if dtype not in DTYPES or view.format != DTYPES[dtype]._format:
         return None
     # A slice of complex numbers' parts may begin with either one.
     is_whole = view.c_contiguous and view.nbytes == memoryview(owner).nbytes
@@ -103,7 +144,7 @@ def numbers_of(data: bytes | bytearray | memoryview, dtype: str) -> list[Any]:
         return list(struct.unpack(f"{len(data) // 2}e", data))
     if dtype == "bfloat16":
         return array.array("f", widen_bfloat16(data)).tolist()
-    numbers: list[Any] = memoryview(data).cast(DTYPES[dtype].format).tolist()
+    numbers: list[Any] = memoryview(data).cast(DTYPES[dtype]._format).tolist()
     if dtype.startswith("complex"):
         return list(map(complex, numbers[0::2], numbers[1::2]))
     return numbers

@@ -11,8 +11,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakValueDictionary
 
-from ..errors import DisconnectedError, PlacewireError, QuotaExceededError
+from ..errors import (
+    DeviceLostError,
+    DisconnectedError,
+    InvalidArgumentError,
+    PlacewireError,
+    QuotaExceededError,
+)
 from .abi import Argument
+from .deferred import Deferred, Pending
 from .exports import STATES
 from .handle import Garbage, Handle
 from .line import Line, one_call
@@ -44,6 +51,8 @@ _UNSCOPED = {
     "stopReplay",
     "traffic",
 }
+# These requests neither change a tensor nor wait for all work, so lazy results can stay so.
+_UNSETTLING = {"memoryStats", "ping", "read"}
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,7 @@ class Link(ABC):
         self.lock = threading.RLock()
         self.scopes = Scopes()
         self.line = Line(self.lock, self.scopes)
+        self.deferred = Deferred()
         self.on_output: Callable[[str], object] | None = None
         # What takes kernels' output while that is None.
         self.print_output: Callable[[str], object] = partial(print, end="")
@@ -202,6 +212,7 @@ class Link(ABC):
             self._core_streams = {**self._core_streams, context: stream}
 
     def begin_recording(self) -> int:
+        self.settle()
         with self.lock:
             try:
                 return int(self.call("beginRecording")[0])
@@ -215,14 +226,46 @@ class Link(ABC):
                 handle.release = None
 
         if handle.release and not self.is_closed:
+            # A session that has failed can still free.
+            with suppress(PlacewireError):
+                self.settle()
             self.at_once(release)
 
     def queue(self, name: str, *arguments: Argument, source: memoryview | None = None) -> None:
-        """Calls an export that gives a device work, and holds back a caller that is far ahead."""
+        """Calls an export that gives a device work, which may write any tensor."""
+        self.settle()
+        self.enqueue(partial(self._call_locked, name, arguments, source))
+
+    def enqueue(self, action: Callable[[], object]) -> None:
+        """Runs an action that gives a device work, and holds back a caller that is far ahead."""
         self._calls_queued += 1
         if self._calls_queued % _CALLS_BETWEEN_QUEUE_CHECKS == 0 and can_block():
             run(self.drain(self.queue_room))
-        self.at_once(partial(self._call_locked, name, arguments, source))
+        self.at_once(action)
+
+    def settle(self, storage: int | None = None) -> None:
+        """Queues the computing of the lazy results that read a storage, or of them all."""
+        if not self.deferred.pending:
+            return
+        with self.lock:
+            candidates = list(self.deferred.pending.values())
+        for pending in candidates:
+            if storage is None or pending.reads(storage):
+                self.evaluate(pending)
+
+    def evaluate(self, pending: Pending) -> None:
+        def compute() -> None:
+            if pending.result or pending.failure:
+                return
+            try:
+                with self.scopes.borrowing(pending.scope):
+                    pending.result = pending.compute()
+            except (InvalidArgumentError, DeviceLostError) as error:
+                # It is the result's own, and no reason for an unrelated call to fail.
+                pending.failure = type(error)(*error.args)
+            self.deferred.remove(pending)
+
+        self.enqueue(compute)
 
     def at_once(self, action: Callable[[], T]) -> T:
         """Runs it after the line's steps, and blocks only if they would pass the queue's cap."""
@@ -310,13 +353,20 @@ class Link(ABC):
             if overtakes:
                 start()
             else:
+                if name not in _UNSETTLING:
+                    self.settle()
                 yield from self.in_turn(start)
             yield from self.until(is_done)
         except BaseException:
             if started:
                 self.abandon(*started)
             raise
-        return self.call("finish", *started)
+        try:
+            return self.call("finish", *started)
+        except PlacewireError:
+            # It may be that of a queued compile, which must not fail every later launch too.
+            self.deferred.modules.clear()
+            raise
 
     def is_done(self, request: int) -> bool:
         return bool(self.call("isDone", request)[0])

@@ -49,9 +49,13 @@ def foreign_error(owner: Link, what: str) -> PlacewireError:
     return InvalidArgumentError(f"{what} belongs to another session")
 
 
-def id_of(link: Link, value: object, kind: type[Resource], what: str) -> int:
-    """The handle of an argument, which must be of this class and this session."""
+def owned(link: Link, value: object, kind: type[R], what: str) -> R:
+    """An argument, which must be of this class and this session."""
     resource = check_instance(value, kind, what)
     if resource._link is not link:
         raise foreign_error(resource._link, what)
-    return resource._id
+    return resource
+
+
+def id_of(link: Link, value: object, kind: type[Resource], what: str) -> int:
+    return owned(link, value, kind, what)._id

@@ -11,6 +11,7 @@ from .abi import Block
 from .checks import UINT64_MAX, check_instance, mistyped
 from .exports import KINDS, UNION_OFFSET, VALUE_SIZE
 from .link import Link
+from .resource import Resource
 from .scope import OpenRecording
 
 Scalar = complex | Any
@@ -52,8 +53,8 @@ def variable_index(link: Link, variable: Variable) -> int:
 
 
 def kind_of_numpy_scalar(value: Any) -> str | None:
-    """An array without axes counts too."""
-    if getattr(value, "ndim", None) != 0:
+    """An array without axes counts too, but not a tensor, whose value is on the server."""
+    if getattr(value, "ndim", None) != 0 or isinstance(value, Resource):
         return None
     return getattr(getattr(value, "dtype", None), "kind", None)
 

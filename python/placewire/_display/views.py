@@ -121,12 +121,17 @@ def _first_values(tensor: "Tensor") -> _Html:
     rows = leading[-1] if leading else 1
     columns_shown = min(columns, _COLUMNS_SHOWN)
     rows_shown = min(rows, _ROWS_SHOWN, 1 + _ELEMENTS_READ_MAX // columns)
-    elements = tensor.read(count=(rows_shown - 1) * columns + columns_shown)
+    if not tensor._is_contiguous:
+        # A read copies all of such a view first.
+        matrix = tensor[(0,) * (tensor.ndim - 2)] if leading else tensor[None]
+        tensor = matrix[:rows_shown, :columns_shown]
+    row_length = tensor.shape[-1] if tensor.shape else 1
+    elements = tensor.read(count=(rows_shown - 1) * row_length + columns_shown)
     numbers = numbers_of(elements.tobytes(), tensor._stored_dtype())
     more = ["…"] if columns_shown < columns else []
     table = [
         [*map(_number_text, numbers[start : start + columns_shown]), *more]
-        for start in range(0, len(numbers), columns)
+        for start in range(0, len(numbers), row_length)
     ]
     if rows_shown < math.prod(leading):
         table.append(["⋮"] * columns_shown + [""] * len(more))

@@ -1,0 +1,1 @@
+"""Turns chains of array operations into kernels, and launches those without waiting."""

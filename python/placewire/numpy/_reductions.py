@@ -1,0 +1,250 @@
+"""Reductions. Each is one kernel together with the elementwise chain that it ends."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from .._api.tensor import Tensor
+from .._arrays.convert import ArrayLike
+from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype
+from .._arrays.promotion import integer_range, promote, real_dtype
+from .._fusion import lazy
+from .._fusion.source import Reducer, arithmetic_type, c_type
+from ..errors import InvalidArgumentError
+from ._arguments import Axes, as_tensor, check_axes, check_axis, deliver
+from ._creation import astype
+from ._elementwise import isnan, sqrt, where
+from ._manipulation import diagonal
+
+_BOOL, _INT64, _FLOAT64 = DTYPES["bool"], DTYPES["int64"], DTYPES["float64"]
+# Sums of floats are kept in doubles, so their error does not grow with the length.
+_TOTAL_TYPES = {"f": "double", "c": "complex<double>"}
+
+
+def _storing(total: str, dtype: DType) -> str:
+    return f"operand0 = convert<{c_type(dtype)}>({total});"
+
+
+def _accumulate(
+    x: Tensor, axis: Axes, keepdims: bool, dtype: DType, symbol: str = "+", result: str = "a"
+) -> Tensor:
+    total_type = _TOTAL_TYPES.get(x.dtype.kind, "unsigned long long")
+    identity = "0" if symbol == "+" else "1"
+    reducer = Reducer(total_type, identity, f"a {symbol} b", _storing(result, dtype))
+    mapping = "convert<PlwTotal>({0})"
+    return lazy.reduce(x, check_axes(axis, x.ndim), keepdims, reducer, dtype, mapping)
+
+
+def _total(symbol: str, x: Tensor, axis: Axes, dtype: DtypeLike | None, keepdims: bool) -> Tensor:
+    if dtype is not None:
+        x = astype(x, dtype, copy=False)
+    elif x.dtype.kind in "biu":
+        x = astype(x, "uint64" if x.dtype.kind == "u" else _INT64, copy=False)
+    return _accumulate(x, axis, keepdims, x.dtype, symbol)
+
+
+def sum(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+) -> Tensor:
+    """Integers are summed in 64 bits, unless `dtype` says otherwise."""
+    return deliver(_total("+", as_tensor(x), axis, dtype, keepdims), out)
+
+
+def prod(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+) -> Tensor:
+    return deliver(_total("*", as_tensor(x), axis, dtype, keepdims), out)
+
+
+def _mean_dtype(x: Tensor, dtype: DtypeLike | None) -> DType:
+    if dtype is None:
+        return x.dtype if x.dtype.kind in "fc" else _FLOAT64
+    return check_dtype(dtype)
+
+
+def mean(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+) -> Tensor:
+    x = as_tensor(x)
+    wanted = _mean_dtype(x, dtype)
+    x = x if x.dtype.kind in "fc" else astype(x, _FLOAT64)
+    quotient = "a / double(plw_size / plw_output_count)"
+    return deliver(_accumulate(x, axis, keepdims, wanted, result=quotient), out)
+
+
+def var(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """It takes two passes. `correction` is the Array API's name for `ddof`."""
+    x = as_tensor(x)
+    if ddof != 0 and correction is not None:
+        raise InvalidArgumentError("give either ddof or correction")
+    wanted = _mean_dtype(x, dtype)
+    wide = promote(promote(wanted, x.dtype if x.dtype.kind in "fc" else _FLOAT64), DTYPES["float32"])
+    deviation = x - mean(x, axis, wide, keepdims=True)
+    code = "{0}.re * {0}.re + {0}.im * {0}.im" if wide.kind == "c" else "{0} * {0}"
+    squares = lazy.apply(code, real_dtype(wide), [deviation], [wide])
+    count = math.prod(x.shape[index] for index in check_axes(axis, x.ndim))
+    freedom = count - (ddof if correction is None else correction)
+    variance = _accumulate(squares, axis, keepdims, _FLOAT64) / (freedom if freedom > 0 else 0)
+    return deliver(astype(variance, real_dtype(wanted), copy=False), out)
+
+
+def std(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    return sqrt(var(x, axis, dtype, None, ddof, keepdims, correction=correction), out=out)
+
+
+def _nonempty_axes(x: Tensor, axis: Axes, name: str) -> tuple[int, ...]:
+    axes = check_axes(axis, x.ndim)
+    if 0 in [x.shape[index] for index in axes]:
+        raise InvalidArgumentError(f"{name} needs an element, and the shape is {x.shape}")
+    return axes
+
+
+def _worst(dtype: DType, seeks_largest: bool) -> str:
+    """The C++ for a value that no other loses to."""
+    if dtype.kind in "fc":
+        infinity = "-plw_infinity()" if seeks_largest else "plw_infinity()"
+        return f"{infinity}, {infinity}" if dtype.kind == "c" else infinity
+    values = range(2) if dtype.kind == "b" else integer_range(dtype)
+    return f"{values[0 if seeks_largest else -1] % 2**64}ull"
+
+
+def _extreme(name: str, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    worst, finish = _worst(x.dtype, name == "maximum"), _storing("a", x.dtype)
+    reducer = Reducer(arithmetic_type(x.dtype), worst, f"plw::{name}(a, b)", finish)
+    return lazy.reduce(x, _nonempty_axes(x, axis, f"a {name}"), keepdims, reducer, x.dtype, "{0}")
+
+
+def max(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+    """It is NaN if any element is."""
+    return deliver(_extreme("maximum", as_tensor(x), axis, keepdims), out)
+
+
+def min(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+    """It is NaN if any element is."""
+    return deliver(_extreme("minimum", as_tensor(x), axis, keepdims), out)
+
+
+amax, amin = max, min
+
+
+def ptp(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+    return deliver(max(x, axis, keepdims=keepdims) - min(x, axis, keepdims=keepdims), out)
+
+
+def _position(name: str, x: Tensor, axis: int | None, keepdims: bool) -> Tensor:
+    axes = _nonempty_axes(x, None if axis is None else check_axis(axis, x.ndim), name)
+    reducer = Reducer(
+        f"plw::Indexed<{arithmetic_type(x.dtype)}>",
+        "PlwTotal{{}, -1}",
+        f"plw::better<{int(name == 'argmax')}>(a, b)",
+        _storing("a.index", _INT64),
+        total_bytes=32,
+    )
+    return lazy.reduce(x, axes, keepdims, reducer, _INT64, "PlwTotal{{{0}, plw_index}}")
+
+
+def argmax(
+    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+) -> Tensor:
+    """The index of the first NaN, or else of the first largest element."""
+    return deliver(_position("argmax", as_tensor(x), axis, keepdims), out)
+
+
+def argmin(
+    x: ArrayLike, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False
+) -> Tensor:
+    """The index of the first NaN, or else of the first smallest element."""
+    return deliver(_position("argmin", as_tensor(x), axis, keepdims), out)
+
+
+def _logical(symbol: str, identity: str, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    reducer = Reducer("unsigned char", identity, f"a {symbol} b", _storing("a", _BOOL))
+    return lazy.reduce(x, check_axes(axis, x.ndim), keepdims, reducer, _BOOL, "convert<bool>({0})")
+
+
+def all(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+    return deliver(_logical("&", "1", as_tensor(x), axis, keepdims), out)
+
+
+def any(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+    return deliver(_logical("|", "0", as_tensor(x), axis, keepdims), out)
+
+
+def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    return sum(astype(x, _BOOL, copy=False), axis, keepdims=keepdims)
+
+
+def trace(
+    x: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DtypeLike | None = None
+) -> Tensor:
+    return sum(diagonal(x, offset, axis1, axis2), -1, dtype)
+
+
+def _without_nans(x: Tensor, replacement: float) -> Tensor:
+    return as_tensor(where(isnan(x), replacement, x)) if x.dtype.kind in "fc" else x
+
+
+def nansum(
+    x: ArrayLike, /, axis: Axes = None, dtype: DtypeLike | None = None, *, keepdims: bool = False
+) -> Tensor:
+    return sum(_without_nans(as_tensor(x), 0), axis, dtype, keepdims=keepdims)
+
+
+def nanmean(
+    x: ArrayLike, /, axis: Axes = None, dtype: DtypeLike | None = None, *, keepdims: bool = False
+) -> Tensor:
+    x = as_tensor(x)
+    total = nansum(x, axis, promote(x.dtype, _FLOAT64), keepdims=keepdims)
+    return astype(total / sum(~isnan(x), axis, keepdims=keepdims), _mean_dtype(x, dtype))
+
+
+def _skipping_nans(
+    extreme: Callable[..., Tensor], worst: float, x: Tensor, axis: Axes, keepdims: bool
+) -> Tensor:
+    found = extreme(_without_nans(x, worst), axis, keepdims=keepdims)
+    if x.dtype.kind not in "fc":
+        return found
+    return as_tensor(where(all(isnan(x), axis, keepdims=keepdims), math.nan, found))
+
+
+def nanmax(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    return _skipping_nans(max, -math.inf, as_tensor(x), axis, keepdims)
+
+
+def nanmin(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    return _skipping_nans(min, math.inf, as_tensor(x), axis, keepdims)
