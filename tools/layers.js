@@ -12,7 +12,7 @@ const FOLDERS = [
   ...within("web", ["eval", "workbench", "pyodide", "runner", "client"]),
   "python/placewire",
   ...within("python/placewire", ["_commands", "numpy", "_fusion", "_api"]),
-  ...within("python/placewire", [ "_hosts", "_display", "_arrays", "_core"]),
+  ...within("python/placewire", ["_hosts", "_display", "_arrays", "_core"]),
   "python/placewire/errors",
   "python/placewire_author",
   "python/native",

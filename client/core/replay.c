@@ -178,7 +178,7 @@ static plw_status check_objects(plw_session *session, const plw_buffer *handles)
         if (!used)
             return plw_invalid(
                 session, "a tensor, stream, event or module that the recording uses was freed");
-        if (used->kind == PLW_OBJECT_MODULE)
+        if (used->kind == PLW_OBJECT_MODULE && !used->is_queued_module)
             PLW_TRY(plw_module_check_globals(session, used->module));
         if (used->kind == PLW_OBJECT_STORAGE)
             PLW_TRY(plw_storage_check_use(session,

@@ -53,6 +53,10 @@ export class Lab {
     return this.#contender(process.execPath, [fromRoot("tests/bench/script/node.js"), ...args]);
   }
 
+  arrays(python, args, env) {
+    return this.#contender(python, [fromRoot("tests/bench/script/arrays.py"), ...args], env);
+  }
+
   /** PoCL-Remote's server has no authentication, so it gets a network with only loopback. */
   peer() {
     const script = `

@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { fromRoot } from "../support/paths.js";
 import { measure } from "./measure.js";
 import { plot } from "./plot.js";
+import { arrayRows } from "./rows/arrays.js";
 import { footprintRows } from "./rows/footprint.js";
 import { kernelRows } from "./rows/kernels.js";
 import { linkRows } from "./rows/links.js";
@@ -30,7 +31,7 @@ function readOptions() {
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a count");
   if (!(effort > 0 && effort <= 1)) throw new Error("--effort takes a share, up to 1");
   const pattern = new RegExp(only, "i");
-  const rows = [...plotted, ...programRows, ...footprintRows].filter(({ name }) =>
+  const rows = [...plotted, ...arrayRows, ...programRows, ...footprintRows].filter(({ name }) =>
     pattern.test(name),
   );
   if (rows.length === 0) throw new Error(`no row's name matches ${only}`);

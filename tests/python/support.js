@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 
-import { release } from "../support/paths.js";
+import { fromRoot, release } from "../support/paths.js";
 import { scratchDirectory, succeed } from "../support/process.js";
+import { runChecks } from "../support/tap.js";
 
 export const systemPython = process.env.PYTHON ?? "/usr/bin/python3";
 
@@ -22,4 +23,12 @@ export async function unpackNativeWheel() {
     PYTHONDONTWRITEBYTECODE: "",
     PATH: [path.join(release.prefix, "bin"), process.env.PATH].join(path.delimiter),
   };
+}
+
+/** Runs the tests of tests/python/arrays/ on a server's default device. They need NumPy 2. */
+export async function checkArrays(t, python, url) {
+  const env = { ...(await unpackNativeWheel()), PLACEWIRE_URL: url };
+  env.PYTHONPATH += path.delimiter + fromRoot("tests/python/suite");
+  const harness = ["-c", "import asyncio, harness; asyncio.run(harness.main('.'))"];
+  await runChecks(t, python, harness, { cwd: fromRoot("tests/python/arrays"), env, seconds: 900 });
 }

@@ -29,7 +29,6 @@ from .._core.checks import (
 )
 from .._core.deferred import Pending
 from .._core.handle import Handle
-from .._core.link import Link
 from .._core.packages import import_numpy
 from .._core.resource import Resource, owned
 from .._core.values import Scalar, Variable, pack_fill_value, variable_index
@@ -528,7 +527,11 @@ class Tensor(Operators, Resource):
         # That module depends on this one.
         from .guard import Guard
 
-        return Guard(stream.context, stream) if stream_id(self._link, stream) and stream else nullcontext()
+        return (
+            Guard(stream.context, stream)
+            if stream_id(self._link, stream) and stream
+            else nullcontext()
+        )
 
     def _region(self) -> Region:
         """Fails for a tensor whose elements cannot be reached."""

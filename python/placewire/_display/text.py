@@ -32,7 +32,9 @@ def _real_text(number: float, dtype: DType) -> str:
 
 def _number_text(number: Any, dtype: DType) -> str:
     if dtype.kind == "c":
-        real, imaginary = (_real_text(part, real_dtype(dtype)) for part in (number.real, number.imag))
+        real, imaginary = (
+            _real_text(part, real_dtype(dtype)) for part in (number.real, number.imag)
+        )
         return f"{real}{'' if imaginary.startswith('-') else '+'}{imaginary}j"
     return _real_text(number, dtype) if dtype.kind == "f" else str(number)
 

@@ -177,7 +177,7 @@ def _functions(program: Program) -> str:
 
 
 def source_of(program: Program, uses_tiles: bool) -> str:
-    own = f'#line 1 "{program.name}"\n{program.preamble}\n{_definitions(program)}{_functions(program)}'
+    own = f'#line 1 "preamble"\n{program.preamble}\n{_definitions(program)}{_functions(program)}'
     files = ["layout.cuh", "cpu_tiles.cuh" if uses_tiles else "gpu_offsets.cuh"]
     device = "cpu" if uses_tiles else "gpu"
     if program.reducer:
@@ -185,4 +185,7 @@ def source_of(program: Program, uses_tiles: bool) -> str:
     else:
         files.append(f"{device}_elementwise.cuh")
     # The text names the types that it uses.
-    return "".join([prelude(own), cuda_file("functions.cuh"), own, *map(cuda_file, files)])
+    head = prelude(own) + cuda_file("functions.cuh")
+    if "PLW_VECTOR" in own:
+        head += cuda_file(f"{device}_math.cuh")
+    return "".join([head, own, *map(cuda_file, files)])

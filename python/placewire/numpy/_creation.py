@@ -1,4 +1,4 @@
-"""New tensors. `device` is a context or a device of the default session, or else the current one."""
+"""New tensors. `device` is a context, or a device of the default session, or the current one."""
 
 import math
 import sys
@@ -17,6 +17,7 @@ from .._fusion import lazy
 from .._fusion.expression import constant
 from ..errors import InvalidArgumentError
 from ._arguments import as_integer, as_integers, as_tensor, as_tensors, context_of, dtype_of
+from ._dtypes import can_cast
 from ._storing import store, store_number
 
 _INT64, _FLOAT64 = DTYPES["int64"], DTYPES["float64"]
@@ -111,17 +112,27 @@ def full_like(
 def copy(x: ArrayLike, /, order: str = "K") -> Tensor:
     """A contiguous tensor of the same values."""
     _check_order(order)
-    x = as_tensor(x)
-    if x._pending or not x._is_contiguous:
-        return lazy.converted(x, x.dtype)
-    return x.device.zeros(x.dtype, x.shape).copy_from(x)
+    source = as_tensor(x)
+    if source._pending or not source._is_contiguous:
+        return lazy.converted(source, source.dtype)
+    return source.device.zeros(source.dtype, source.shape).copy_from(source)
 
 
 def astype(
-    x: ArrayLike, dtype: DtypeLike, /, *, copy: bool = True, device: Device | None = None
+    x: ArrayLike,
+    dtype: DtypeLike,
+    /,
+    order: str = "K",
+    casting: str = "unsafe",
+    *,
+    copy: bool = True,
+    device: Device | None = None,
 ) -> Tensor:
     """Floats are truncated to integers, and complex numbers lose their imaginary parts."""
-    return asarray(x, check_dtype(dtype), device=device, copy=copy or None)
+    x = as_tensor(x)
+    if casting != "unsafe" and not can_cast(x, dtype, casting):
+        raise DtypeError(f"{x.dtype} cannot be cast to {dtype} by the rule {casting!r}")
+    return asarray(x, check_dtype(dtype), order, device=device, copy=copy or None)
 
 
 def _holds_tensor(data: object) -> bool:
@@ -184,8 +195,8 @@ def asarray(
     result = obj
     if wanted and wanted is not obj.dtype:
         result = lazy.converted(result, wanted)
-    if device is not None and (context := context_of(device)) is not obj.device:
-        result = context.zeros(result.dtype, result.shape).copy_from(result)
+    if device is not None and context_of(device) is not obj.device:
+        result = context_of(device).zeros(result.dtype, result.shape).copy_from(result)
     if result is obj and (copy or (order == "C" and not obj._is_contiguous)):
         result = obj.copy()
     if copy is False and result is not obj:
@@ -280,7 +291,10 @@ def linspace(
         raise InvalidArgumentError(f"linspace cannot give {count} values")
     tensors = [bound for bound in (start, stop) if isinstance(bound, Tensor)]
     context = tensors[0].device if tensors and device is None else context_of(device)
-    first, last = (as_tensor(bound if plain_number(bound) is None else bound * 1.0, context) for bound in (start, stop))
+    first, last = (
+        as_tensor(bound if plain_number(bound) is None else bound * 1.0, context)
+        for bound in (start, stop)
+    )
     typed = [own for own in map(dtype_of, (start, stop)) if own and own.kind in "fc"]
     kinds = [1j if bound.dtype.kind == "c" else 1.0 for bound in (first, last)]
     wanted = _dtype_or(dtype, result_dtype(typed, kinds))
@@ -330,7 +344,9 @@ def _triangle(symbol: str, x: Tensor, k: int) -> Tensor:
         raise InvalidArgumentError("a tensor without axes has no triangle")
     rows = x.shape[-2 if x.ndim > 1 else -1]
     is_kept = _by_diagonal(symbol, rows, x.shape[-1], k, DTYPES["bool"], x.device)
-    return lazy.apply("{0} ? {1} : {2}", x.dtype, [is_kept, x, 0], [is_kept.dtype, x.dtype, x.dtype])
+    return lazy.apply(
+        "{0} ? {1} : {2}", x.dtype, [is_kept, x, 0], [is_kept.dtype, x.dtype, x.dtype]
+    )
 
 
 def tril(x: ArrayLike, /, k: int = 0) -> Tensor:
@@ -352,7 +368,9 @@ def meshgrid(
         axes[:2] = reversed(axes[:2])
     grids = []
     for vector, own in zip(vectors, axes, strict=True):
-        shape = tuple(1 if sparse and axis != own else vectors[axes[axis]].size for axis in range(len(axes)))
+        shape = tuple(
+            1 if sparse and axis != own else vectors[axes[axis]].size for axis in range(len(axes))
+        )
         grid = vector._restride(shape, tuple(int(axis == own) for axis in range(len(axes))))
         grids.append(grid.copy() if copy else grid)
     return tuple(grids)

@@ -107,7 +107,9 @@ class _CustomKernel:
         for index, value in enumerate(given):
             parameter = [*self._inputs, *self._outputs][index]
             may_be_number = index < self.nin and not parameter.is_raw
-            if not (isinstance(value, Tensor) or (may_be_number and plain_number(value) is not None)):
+            if not (
+                isinstance(value, Tensor) or (may_be_number and plain_number(value) is not None)
+            ):
                 raise DtypeError(
                     f"{parameter.name} of {self.name} must be a tensor, not {type(value).__name__}"
                 )
@@ -121,9 +123,15 @@ class _CustomKernel:
     def _resolve(self, inputs: list[Any], outputs: list[Tensor]) -> dict[str, DType]:
         """The dtype of each parameter's type. Tensors decide a letter before numbers do."""
         types = dict(DTYPES)
-        pairs = [*zip(self._outputs, outputs, strict=False), *zip(self._inputs, inputs, strict=True)]
+        pairs = [
+            *zip(self._outputs, outputs, strict=False),
+            *zip(self._inputs, inputs, strict=True),
+        ]
         for parameter, value in pairs:
-            if isinstance(value, Tensor) and types.setdefault(parameter.type, value.dtype) != value.dtype:
+            if (
+                isinstance(value, Tensor)
+                and types.setdefault(parameter.type, value.dtype) != value.dtype
+            ):
                 raise DtypeError(
                     f"{parameter.name} of {self.name} is {value.dtype}, and must be "
                     f"{types[parameter.type]}; convert it with astype"
@@ -165,7 +173,9 @@ class _CustomKernel:
                 operand = f"operand{len(binding.outputs) + len(binding.inputs)}"
                 binding.input_names += f"{declaration} = {operand}; "
                 binding.inputs.append(_apart_from(value, written))
-        for number, (parameter, region, qualifier) in enumerate(raws, len(binding.outputs) + len(binding.inputs)):
+        for number, (parameter, region, qualifier) in enumerate(
+            raws, len(binding.outputs) + len(binding.inputs)
+        ):
             size = binding.scalar(region.size, DTYPES["int64"])
             raw_type = f"plw::Raw<{qualifier}{c_type(region.dtype)}>"
             binding.other_names += f"{raw_type} {parameter.name}{{{{{size}}}, operand{number}}}; "
@@ -197,7 +207,7 @@ class ElementwiseKernel(_CustomKernel):
         z = squared(x, y)
 
     Arguments are broadcast, and outputs may follow them. A letter is a type that they decide. A
-    `raw` one is indexed by the code, which has its position in `i` and their count in `_ind.size()`.
+    `raw` one is indexed by the code, which has its position in `i`, and the count in `_ind.size()`.
     """
 
     def __init__(
@@ -247,7 +257,9 @@ class ElementwiseKernel(_CustomKernel):
         binding = self._bind(inputs, targets, types)
         body = binding.output_names + binding.input_names + binding.other_names + self._statements
         program = binding.program(self.name, body, self._preamble(types), None)
-        context._link.enqueue(partial(run_elementwise, context, program, shape, binding.arguments()))
+        context._link.enqueue(
+            partial(run_elementwise, context, program, shape, binding.arguments())
+        )
         for output, target in zip(outputs, targets, strict=True):
             if target is not output:
                 store(output, target)

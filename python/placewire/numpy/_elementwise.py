@@ -36,6 +36,11 @@ def _inexact(name: str, arity: int, codes: dict[str, str]) -> Ufunc:
     return Ufunc(name, arity, codes, takes=inexact_dtype)
 
 
+def _vectorised(name: str) -> Ufunc:
+    codes = {"f": f"PLW_VECTOR({name})({{0}})", "c": f"{name}({{0}})"}
+    return Ufunc(name, 1, codes, takes=inexact_dtype, is_costly=True)
+
+
 def _test(name: str, otherwise: str, joined_by: str) -> Ufunc:
     parts = f"{name}({{0}}.re) {joined_by} {name}({{0}}.im)"
     return Ufunc(name, 1, {"biu": otherwise, "f": f"{name}({{0}})", "c": parts}, gives=truth)
@@ -104,10 +109,10 @@ fmin = Ufunc("fmin", 2, {"biufc": "{0} <= {1} || is_nan({1}) ? {0} : {1}"})
 
 sqrt = _inexact("sqrt", 1, {"fc": "sqrt({0})"})
 cbrt = mathematical("cbrt", kinds="f")
-exp = mathematical("exp")
+exp = _vectorised("exp")
 exp2 = mathematical("exp2", kinds="f")
 expm1 = mathematical("expm1")
-log = mathematical("log")
+log = _vectorised("log")
 log1p = mathematical("log1p")
 log2 = mathematical("log2")
 log10 = mathematical("log10")
@@ -122,7 +127,7 @@ atan = mathematical("atan")
 atan2 = mathematical("atan2", 2, "f")
 sinh = mathematical("sinh")
 cosh = mathematical("cosh")
-tanh = mathematical("tanh")
+tanh = _vectorised("tanh")
 asinh = mathematical("asinh")
 acosh = mathematical("acosh")
 atanh = mathematical("atanh")
@@ -232,16 +237,16 @@ def _part(x: Tensor, index: int) -> Tensor:
 
 def real(x: Any, /) -> Tensor:
     """A view."""
-    x = as_tensor(x)
-    return _part(x, 0) if x.dtype.kind == "c" else x
+    tensor = as_tensor(x)
+    return _part(tensor, 0) if tensor.dtype.kind == "c" else tensor
 
 
 def imag(x: Any, /) -> Tensor:
     """A view, which for real numbers is of zeros and is read-only."""
-    x = as_tensor(x)
-    if x.dtype.kind == "c":
-        return _part(x, 1)
-    return zeros_like(x, shape=())._restride(x.shape, (0,) * x.ndim)
+    tensor = as_tensor(x)
+    if tensor.dtype.kind == "c":
+        return _part(tensor, 1)
+    return zeros_like(tensor, shape=())._restride(tensor.shape, (0,) * tensor.ndim)
 
 
 def angle(z: Any, deg: bool = False) -> Tensor:
@@ -253,18 +258,18 @@ def nan_to_num(
     x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
 ) -> Tensor:
     """By default the infinities become the dtype's largest numbers."""
-    x = as_tensor(x)
-    if x.dtype.kind == "c":
-        result = x.copy()
+    tensor = as_tensor(x)
+    if tensor.dtype.kind == "c":
+        result = tensor.copy()
         for part in (real(result), imag(result)):
             part[...] = nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf)
         return result
-    if x.dtype.kind != "f":
-        return x.copy()
-    limits = finfo(x.dtype)
-    result = select(x == math.inf, limits.max if posinf is None else posinf, x)
-    result = select(x == -math.inf, limits.min if neginf is None else neginf, result)
-    return select(isnan(x), nan, result)
+    if tensor.dtype.kind != "f":
+        return tensor.copy()
+    limits = finfo(tensor.dtype)
+    result = select(tensor == math.inf, limits.max if posinf is None else posinf, tensor)
+    result = select(tensor == -math.inf, limits.min if neginf is None else neginf, result)
+    return select(isnan(tensor), nan, result)
 
 
 def isclose(

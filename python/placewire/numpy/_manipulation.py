@@ -43,16 +43,16 @@ def size(x: ArrayLike, /, axis: Axes = None) -> int:
 
 def reshape(x: ArrayLike, /, shape: Shape, order: str = "C", *, copy: bool | None = None) -> Tensor:
     """A view if there is one, and else a copy. One length may be -1, for the rest."""
-    x = as_tensor(x)
-    target = layout.complete_shape(check_shape(as_integers(shape, "a length"), -1), x.size)
+    tensor = as_tensor(x)
+    target = layout.complete_shape(check_shape(as_integers(shape, "a length"), -1), tensor.size)
     if check_choice(order, "the order", ("C", "F")) == "F":
-        return transpose(reshape(transpose(x), target[::-1], copy=copy))
-    strides = None if copy else layout.reshaped_strides(x.shape, x._strides, target)
+        return transpose(reshape(transpose(tensor), target[::-1], copy=copy))
+    strides = None if copy else layout.reshaped_strides(tensor.shape, tensor._strides, target)
     if strides is not None:
-        return x._restride(target, strides)
+        return tensor._restride(target, strides)
     if copy is False:
         raise InvalidArgumentError(f"no view of this tensor has the shape {target}")
-    return reshape(x.copy(), target)
+    return reshape(tensor.copy(), target)
 
 
 def ravel(x: ArrayLike, /, order: str = "C") -> Tensor:
@@ -145,10 +145,10 @@ def broadcast_shapes(*shapes: Shape) -> Lengths:
 
 def broadcast_to(x: ArrayLike, /, shape: Shape) -> Tensor:
     """A view, which is read-only if it repeats elements."""
-    x = as_tensor(x)
+    tensor = as_tensor(x)
     target = check_shape(shape)
-    layout.check_broadcast(x.shape, target)
-    return x._restride(target, layout.broadcast_strides(x.shape, x._strides, target))
+    layout.check_broadcast(tensor.shape, target)
+    return tensor._restride(target, layout.broadcast_strides(tensor.shape, tensor._strides, target))
 
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[Tensor, ...]:
@@ -220,7 +220,12 @@ concatenate = concat
 
 
 def stack(
-    arrays: Sequence[ArrayLike], /, axis: int = 0, out: Any = None, *, dtype: DtypeLike | None = None
+    arrays: Sequence[ArrayLike],
+    /,
+    axis: int = 0,
+    out: Any = None,
+    *,
+    dtype: DtypeLike | None = None,
 ) -> Tensor:
     tensors = _joined(arrays)
     first = tensors[0].shape
@@ -282,18 +287,18 @@ def split(x: ArrayLike, /, indices_or_sections: Any, axis: int = 0) -> list[Tens
 
 
 def roll(x: ArrayLike, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
-    x = as_tensor(x)
+    tensor = as_tensor(x)
     if axis is None:
-        return reshape(roll(reshape(x, -1), shift, 0), x.shape)
+        return reshape(roll(reshape(tensor, -1), shift, 0), tensor.shape)
     shifts = as_integers(shift, "a shift")
-    axes = [check_axis(one, x.ndim) for one in as_integers(axis, "an axis")]
+    axes = [check_axis(one, tensor.ndim) for one in as_integers(axis, "an axis")]
     (count,) = layout.broadcast_shapes((len(shifts),), (len(axes),))
-    result = x
+    result = tensor
     for index in range(count):
         own = axes[index % len(axes)]
-        cut = -shifts[index % len(shifts)] % (x.shape[own] or 1)
+        cut = -shifts[index % len(shifts)] % (tensor.shape[own] or 1)
         result = concat(split(result, [cut], own)[::-1], own)
-    return x.copy() if result is x else result
+    return tensor.copy() if result is tensor else result
 
 
 def tile(x: ArrayLike, repetitions: Shape, /) -> Tensor:

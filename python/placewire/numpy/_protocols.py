@@ -37,7 +37,9 @@ def _find(path: Sequence[str]) -> Callable[..., Any] | None:
     return found if callable(found) else None
 
 
-def _run(name: str, path: Sequence[str], arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
+def _run(
+    name: str, path: Sequence[str], arguments: Sequence[Any], options: Mapping[str, Any]
+) -> Any:
     function = _find(path)
     if function is None:
         raise _refusal(name, ", since placewire.numpy lacks it")

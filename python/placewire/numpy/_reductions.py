@@ -103,7 +103,9 @@ def var(
     if ddof != 0 and correction is not None:
         raise InvalidArgumentError("give either ddof or correction")
     wanted = _mean_dtype(x, dtype)
-    wide = promote(promote(wanted, x.dtype if x.dtype.kind in "fc" else _FLOAT64), DTYPES["float32"])
+    wide = promote(
+        promote(wanted, x.dtype if x.dtype.kind in "fc" else _FLOAT64), DTYPES["float32"]
+    )
     deviation = x - mean(x, axis, wide, keepdims=True)
     code = "{0}.re * {0}.re + {0}.im * {0}.im" if wide.kind == "c" else "{0} * {0}"
     squares = lazy.apply(code, real_dtype(wide), [deviation], [wide])

@@ -8,7 +8,7 @@ from typing import Any
 from .._api.tensor import Tensor
 from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype
 from .._arrays.errors import DtypeError
-from .._arrays.promotion import inexact_dtype, integer_range, is_same_kind
+from .._arrays.promotion import inexact_dtype, integer_range, is_same_kind, result_dtype
 from .._core.checks import check_choice
 from .._fusion import lazy
 from ..errors import InvalidArgumentError
@@ -86,6 +86,9 @@ class Ufunc:
         check_choice(casting, "casting", ("same_kind", "unsafe"))
         operands = as_operands(*arguments)
         common = operands.common_dtype()
+        if self._takes is inexact_dtype and common.kind in "iu" and all(operands.dtypes):
+            # Each integer becomes a float by itself, so int8 and uint8 give float16.
+            common = result_dtype(inexact_dtype(own) for own in operands.dtypes if own)
         if dtype is None:
             result = self._apply(operands, self._takes(common))
         else:
@@ -107,7 +110,9 @@ class Ufunc:
         dtype = self._takes(common)
         if self._gives(dtype) is not wanted:
             dtype = wanted
-        if self._gives(dtype) is not wanted or not (casting == "unsafe" or is_same_kind(common, dtype)):
+        if self._gives(dtype) is not wanted or not (
+            casting == "unsafe" or is_same_kind(common, dtype)
+        ):
             raise DtypeError(f"{self.__name__} of {common} cannot give {wanted}")
         return self._apply(operands, dtype)
 

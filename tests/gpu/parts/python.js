@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { systemPython, unpackNativeWheel } from "../../python/support.js";
+import { checkArrays, systemPython, unpackNativeWheel } from "../../python/support.js";
 import { fromRoot } from "../../support/paths.js";
-import { succeed } from "../../support/process.js";
+import { run, succeed } from "../../support/process.js";
 import { prepared, unlessCodeRuns, withTarget } from "../target.js";
 
 async function runTour(url, ...args) {
@@ -28,3 +28,9 @@ test("Python runs a whole program", { skip: unlessCodeRuns }, () =>
     assert.deepEqual([status, stdout], [0, "166 + 740 = 906\n0 of 50000 sums are wrong\n"]);
   }),
 );
+
+test("arrays give what NumPy's do", { skip: unlessCodeRuns }, async (t) => {
+  const { status } = await run(systemPython, ["-c", "from numpy import unstack"]);
+  if (status !== 0) return t.skip("it needs NumPy 2.1");
+  await withTarget(({ url }) => checkArrays(t, systemPython, url));
+});

@@ -1,7 +1,7 @@
 """Runs the test_*.py files beside it, on CPython or Pyodide, and prints a line for each test.
 
 A test is a function, plain or async. It names what it wants: `url`, `session`, `cpu` (a context),
-`kernels` (a module of kernels.cu) or `np`.
+`device` (the default one), `kernels` (a module of kernels.cu) or `np`.
 """
 
 import importlib
@@ -34,6 +34,13 @@ def skip_in_pyodide(reason):
         raise SkipError(reason)
 
 
+def only_with_all(test):
+    def skipped():
+        raise SkipError("slow; ./dev test --all runs it")
+
+    return test if os.environ.get("TEST_ALL") else skipped
+
+
 @contextmanager
 def raises(code, pattern=""):
     caught = SimpleNamespace()
@@ -60,6 +67,7 @@ async def run_test(test):
     url = os.environ["PLACEWIRE_URL"]
     async with await placewire.connect_async(url) as session:
         given = {"url": url, "session": session, "cpu": session.context("cpu")}
+        given["device"] = session.current_context()
         if "kernels" in wanted:
             given["kernels"] = await given["cpu"].compile_async((HERE / "kernels.cu").read_text())
         if "np" in wanted:
@@ -69,12 +77,13 @@ async def run_test(test):
             await result
 
 
-async def main():
+async def main(folder=HERE):
+    """TEST_FILTER picks the tests whose names have a word."""
     tests = [
         (f"{path.stem}.{name}".replace("test_", ""), test)
-        for path in sorted(HERE.glob("test_*.py"))
+        for path in sorted(Path(folder).glob("test_*.py"))
         for name, test in vars(importlib.import_module(path.stem)).items()
-        if name.startswith("test_")
+        if name.startswith("test_") and os.environ.get("TEST_FILTER", "") in f"{path.stem}.{name}"
     ]
     for number, (name, test) in enumerate(tests, 1):
         try:

@@ -151,7 +151,7 @@ def test_numpy_arrays_of_every_layout(cpu, np):
             result = cpu.array(values).numpy()
             assert (result.dtype, result.shape) == (native.dtype, values.shape)
             assert np.array_equal(result, values), (dtype, values.strides)
-            assert np.array_equal(cpu.zeros(dtype, values.shape).write(values), values)
+            assert np.array_equal(cpu.zeros(dtype, values.shape).write(values).numpy(), values)
 
 
 def test_numpy_arrays_by_dlpack(cpu, np):

@@ -1,6 +1,6 @@
-import copy
 import gc
 import io
+import pickle
 import tempfile
 from pathlib import Path
 
@@ -24,8 +24,6 @@ def test_views_share_bytes(cpu):
     assert tensor[2:1].shape == (0, 2)
     assert tensor.view("uint8").shape == (3, 8)
     assert tensor.view("int64", [3]).tolist()[0] == 7 << 32
-    with invalid("a slice of its first axis"):
-        tensor[::2]
     with invalid("does not divide into complex128"):
         tensor.view("complex128")
 
@@ -49,7 +47,7 @@ def test_freeing_and_collecting(cpu):
     with cpu.zeros("uint8", 4096) as tensor:
         view = tensor[:1]
         with invalid("cannot be copied"):
-            copy.copy(tensor)
+            pickle.dumps(tensor)
     tensor.free()
     for dead in (tensor, view):
         with invalid("freed"):
