@@ -25,6 +25,7 @@ if python_seccomp_dep.found()
     'placewire-node',
     'native/confined_node.c',
     '../client/blocking/url.c',
+    '../client/socket/proxy.c',
     '../native/cli/node.c',
     '../native/confine/calls.c',
     '../native/confine/confine.c',

@@ -23,6 +23,7 @@ subdir('native/backends/double')
 foreach name : ['cpu', 'cuda', 'hip', 'xpu', 'npu', 'mlu', 'opencl', 'plugin', 'signatures']
   subdir('native/backends' / name)
 endforeach
+subdir('client/socket')
 subdir('native/launcher')
 subdir('paddle/doubles')
 subdir('faults')

@@ -5,7 +5,7 @@ placewire_libs = both_libraries(
   protocol_sources,
   client_core_sources,
   client_blocking_sources,
-  files('frame.c', 'tls.c', 'socket.c', 'handshake.c', 'websocket.c'),
+  files('frame.c', 'tls.c', 'socket.c', 'proxy.c', 'connect.c', 'handshake.c', 'websocket.c'),
   include_directories: client_includes,
   dependencies: [openssl_dep, math_dep],
   gnu_symbol_visibility: 'hidden',

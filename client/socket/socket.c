@@ -92,6 +92,19 @@ plw_status plw_socket_send(plw_socket *socket, const struct iovec *pieces, size_
     return send_ciphertext(socket, error);
 }
 
+plw_status plw_socket_send_all(plw_socket *socket, const void *bytes, size_t size,
+                               uint64_t deadline, plw_error *error)
+{
+    struct iovec rest = {(void *)bytes, size};
+    while (rest.iov_len > 0 || plw_socket_holds_output(socket)) {
+        size_t sent;
+        PLW_TRY(plw_socket_await(socket, true, deadline, error));
+        PLW_TRY(plw_socket_send(socket, &rest, 1, &sent, error));
+        rest = (struct iovec){(char *)rest.iov_base + sent, rest.iov_len - sent};
+    }
+    return PLW_OK;
+}
+
 plw_status plw_socket_receive(plw_socket *socket, const struct iovec *pieces, size_t count,
                               bool may_block, size_t *received, plw_error *error)
 {
@@ -125,13 +138,11 @@ static plw_status connect_to(plw_socket *connection, const struct addrinfo *addr
     return PLW_OK;
 }
 
-static plw_status connect_by_name(plw_socket *socket, const plw_url *url, uint64_t deadline,
-                                  plw_error *error)
+plw_status plw_socket_open(plw_socket *socket, const plw_authority *peer, uint64_t deadline,
+                           plw_error *error)
 {
-    const char *usual_port = url->is_secure ? "443" : "80";
-    const char *port = *url->authority.port ? url->authority.port : usual_port;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int lookup = getaddrinfo(url->authority.host, port, &hints, &found);
+    int lookup = getaddrinfo(peer->host, peer->port, &hints, &found);
     if (lookup != 0)
         return disconnected(error, "%s", gai_strerror(lookup));
 
@@ -144,8 +155,10 @@ static plw_status connect_by_name(plw_socket *socket, const plw_url *url, uint64
     return status;
 }
 
-static plw_status shake_hands(plw_socket *socket, uint64_t deadline, plw_error *error)
+plw_status plw_socket_secure(plw_socket *socket, const char *host, const char *ca_file,
+                             uint64_t deadline, plw_error *error)
 {
+    PLW_TRY(plw_tls_create(&socket->tls, host, ca_file, error));
     for (;;) {
         bool is_done;
         PLW_TRY(plw_tls_shake_hands(&socket->tls, &is_done, error));
@@ -158,17 +171,6 @@ static plw_status shake_hands(plw_socket *socket, uint64_t deadline, plw_error *
             return plw_error_prefix(error, "the TLS handshake failed (a server without TLS takes "
                                            "ws://)");
     }
-}
-
-plw_status plw_socket_connect(plw_socket *socket, const plw_url *url, const char *ca_file,
-                              uint64_t deadline, plw_error *error)
-{
-    *socket = (plw_socket){.descriptor = -1};
-    PLW_TRY(connect_by_name(socket, url, deadline, error));
-    if (!url->is_secure)
-        return PLW_OK;
-    PLW_TRY(plw_tls_create(&socket->tls, url->authority.host, ca_file, error));
-    return shake_hands(socket, deadline, error);
 }
 
 void plw_socket_close(plw_socket *socket)

@@ -11,9 +11,11 @@ typedef struct plw_socket {
     plw_tls tls;
 } plw_socket;
 
-/* Deadlines are by plw_now_ms(). Close the socket even after a failure. */
-plw_status plw_socket_connect(plw_socket *socket, const plw_url *url, const char *ca_file,
-                              uint64_t deadline, plw_error *error);
+/* The steps of connect.h, on a closed socket. Deadlines are by plw_now_ms(). */
+plw_status plw_socket_open(plw_socket *socket, const plw_authority *peer, uint64_t deadline,
+                           plw_error *error);
+plw_status plw_socket_secure(plw_socket *socket, const char *host, const char *ca_file,
+                             uint64_t deadline, plw_error *error);
 void plw_socket_close(plw_socket *socket);
 
 /* Waits until the socket can be read or, if `to_write`, written. False if the time ran out, or a
@@ -29,6 +31,10 @@ plw_status plw_socket_send(plw_socket *socket, const struct iovec *pieces, size_
                            size_t *sent, plw_error *error);
 plw_status plw_socket_receive(plw_socket *socket, const struct iovec *pieces, size_t count,
                               bool may_block, size_t *received, plw_error *error);
+
+/* Waits until all the bytes have left. */
+plw_status plw_socket_send_all(plw_socket *socket, const void *bytes, size_t size,
+                               uint64_t deadline, plw_error *error);
 
 /* Whether bytes that it took have yet to leave. Any send moves them on, even one of nothing. */
 bool plw_socket_holds_output(plw_socket *socket);

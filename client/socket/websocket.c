@@ -1,5 +1,6 @@
 /* The native client's transport: carries the core's bytes over a WebSocket. */
 #include "client/blocking/connect.h"
+#include "client/socket/connect.h"
 #include "client/socket/frame.h"
 #include "client/socket/handshake.h"
 #include "client/socket/spin.h"

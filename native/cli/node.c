@@ -1,6 +1,6 @@
 #include "native/cli/node.h"
 
-#include "client/blocking/url.h"
+#include "client/socket/proxy.h"
 #include "native/confine/confine.h"
 #include "native/support/memfile.h"
 
@@ -30,17 +30,14 @@ plw_status plw_node_set_number(plw_node_run *run, const char *name, uint64_t num
 }
 
 /* A confined process cannot ask a name server. */
-static plw_status look_up_server(plw_node_run *run, uint16_t *port, plw_error *error)
+static plw_status look_up(plw_node_run *run, const plw_proxy *proxy, plw_error *error)
 {
-    plw_url url;
-    PLW_TRY(plw_url_parse(run->url, &url, error));
-    const char *usual_port = url.is_secure ? "443" : "80";
-    *port = (uint16_t)strtoul(*url.authority.port ? url.authority.port : usual_port, NULL, 10);
+    const char *host = proxy->first_hop.host;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int outcome = getaddrinfo(url.authority.host, NULL, &hints, &found);
+    int outcome = getaddrinfo(host, NULL, &hints, &found);
     if (outcome != 0)
-        return plw_fail(error, PLW_ERROR_DISCONNECTED, "cannot find %s: %s", url.authority.host,
-                        gai_strerror(outcome));
+        return plw_fail(error, PLW_ERROR_DISCONNECTED, "cannot find %s%s: %s", host,
+                        proxy->setting ? ", the proxy of https_proxy" : "", gai_strerror(outcome));
     plw_buffer addresses = {0};
     for (const struct addrinfo *at = found; at; at = at->ai_next) {
         char text[NI_MAXHOST];
@@ -72,15 +69,19 @@ static plw_status confine(const plw_node_run *run, uint16_t port, plw_error *err
 
 plw_status plw_node_become(plw_node_run *run, plw_error *error)
 {
-    uint16_t port;
-    PLW_TRY(look_up_server(run, &port, error));
+    plw_url url;
+    plw_proxy proxy;
+    PLW_TRY(plw_url_parse(run->url, &url, error));
+    PLW_TRY(plw_proxy_choose(&url, &proxy, error));
+    PLW_TRY(look_up(run, &proxy, error));
+    PLW_TRY(plw_node_set(run, "https_proxy", proxy.setting, error));
     PLW_TRY(plw_node_set(run, "PLACEWIRE_URL", run->url, error));
     PLW_TRY(plw_node_set(run, "PLACEWIRE_CA_FILE", getenv("PLACEWIRE_CA_FILE"), error));
     PLW_TRY(plw_node_set(run, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"), error));
     int script = plw_memfile_from("placewire-script", run->script->bytes, run->script->size);
     if (script < 0 || fcntl(script, F_SETFD, 0) != 0 || lseek(script, 0, SEEK_SET) != 0)
         return plw_fail_memory(error);
-    PLW_TRY(confine(run, port, error));
+    PLW_TRY(confine(run, (uint16_t)strtoul(proxy.first_hop.port, NULL, 10), error));
 
     char bootstrap[sizeof BOOTSTRAP + 16];
     snprintf(bootstrap, sizeof bootstrap, BOOTSTRAP, script);

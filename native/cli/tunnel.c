@@ -1,6 +1,7 @@
 #include "native/cli/tunnel.h"
 
 #include "client/blocking/connect.h"
+#include "client/socket/connect.h"
 #include "client/socket/frame.h"
 #include "client/socket/handshake.h"
 #include "protocol/wire.h"

@@ -1,9 +1,10 @@
-/* Device strings, the variables that select devices, and connection URLs. */
-#include "client/blocking/url.h"
+/* Device strings, the variables that select devices, connection URLs and proxies. */
+#include "client/socket/proxy.h"
 #include "protocol/wire.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <placewire/core.h>
+#include <stdio.h>
 
 static const char *get_variable(void *text, const char *name)
 {
@@ -53,11 +54,33 @@ static void parse_url(const char *text)
         abort();
 }
 
+static void choose_proxy(const char *text)
+{
+    static const plw_url urls[] = {
+        {true, .authority = {"gpu.test", "8765"}},
+        {true, .authority = {"192.0.2.1"}},
+        {true, .authority = {"2001:db8::1"}},
+    };
+    /* setenv() would keep a copy of every value. */
+    static char setting[2048], exceptions[2048];
+    snprintf(setting, sizeof setting, "https_proxy=%s", text);
+    snprintf(exceptions, sizeof exceptions, "no_proxy=%s", text);
+    putenv(setting);
+    putenv(exceptions);
+    for (size_t i = 0; i < PLW_COUNT(urls); i++) {
+        plw_proxy proxy;
+        plw_proxy_choose(&urls[i], &proxy, &(plw_error){0});
+        if (!memchr(proxy.credentials, '\0', sizeof proxy.credentials))
+            abort();
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text = strndup((const char *)bytes, size);
     parse_device(text);
     parse_url(text);
+    choose_proxy(text);
     free(text);
     return 0;
 }

@@ -112,6 +112,8 @@ export async function makeSeeds() {
       "0,1",
       "wss://[::1]:8765/a?b#token=c",
       " http://host/ ",
+      "http://ada:p%40ss@proxy.test:3128/",
+      "*.lab.test:443, 10.0.0.0/8,2001:db8::/48",
     ],
     ptx: [
       "{ .reg .pred p; .reg .v4 .b32 v, r<4>; setp.lt.and.s32 p|q, $0, ${1:x}, !p; }",

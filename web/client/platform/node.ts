@@ -11,6 +11,7 @@ import WebSocket from "ws";
 
 import { PlacewireError, messageOf } from "../error.js";
 import { FrameWriter } from "./node_frames.js";
+import { chooseProxy, tunnelThrough } from "./node_proxy.js";
 import type {
   Platform,
   Socket,
@@ -65,10 +66,12 @@ class NodeSocket implements Socket {
   constructor(address: URL, { masking, caFile, addresses }: SocketOptions, events: SocketEvents) {
     this.#events = events;
     const hasZeroMask = masking === "zero" || (masking === "auto" && isLoopback(address));
+    const dialing = { ...TRY_EACH_ADDRESS, ...(addresses && { lookup: lookupIn(addresses) }) };
+    const proxy = chooseProxy(address, process.env);
+    const abandon = new AbortController();
     const socket = new WebSocket(address, {
       perMessageDeflate: false,
-      ...TRY_EACH_ADDRESS,
-      ...(addresses && { lookup: lookupIn(addresses) }),
+      ...(proxy ? tunnelThrough(proxy, address, dialing, abandon.signal) : dialing),
       ca: caFile && address.protocol === "wss:" ? readAuthorities(caFile) : undefined,
     });
     // Fragments are bytes of the stream like any others, so they need not be joined.
@@ -94,6 +97,7 @@ class NodeSocket implements Socket {
       events.onEnd(isFirstHandshake ? cause + adviceOn(error.code ?? "", address) : cause);
     });
     socket.on("close", () => events.onEnd("the server closed the connection"));
+    socket.once("close", () => abandon.abort());
     this.#closed = new Promise((resolve) => socket.once("close", () => resolve()));
     this.#socket = socket;
   }

@@ -6,7 +6,7 @@ export interface SocketOptions {
   masking: "auto" | "random" | "zero";
   /** Empty for the system's authorities. */
   caFile: string;
-  /** Node only: the host's IP addresses, for a process that cannot look them up. */
+  /** Node only: the IP addresses of the host or its proxy, for a process that cannot look them up. */
   addresses?: string[];
 }
 

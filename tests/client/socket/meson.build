@@ -1,0 +1,1 @@
+executable('choose_proxy', 'choose_proxy.c', dependencies: client_internals_dep)
