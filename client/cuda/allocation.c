@@ -5,6 +5,7 @@
 #include "client/cuda/pauses.h"
 #include "client/cuda/peers.h"
 #include "client/cuda/pools.h"
+#include "client/cuda/spares.h"
 #include "client/cuda/transfers.h"
 
 #include <inttypes.h>
@@ -38,11 +39,10 @@ static void remove_region(plw_region *region, const plw_stream *stream)
 
 static plw_status try_to_allocate(plw_region *region)
 {
-    int64_t length = (int64_t)region->size + (cudart.is_checked ? CHECKED_GAP : 0);
-    length = (length + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    PLW_TRY(plw_tensor_zeros(cudart.devices[region->device], PLW_DTYPE_UINT8, 1, &length,
-                             &region->tensor));
-    return plw_tensor_expose(region->tensor, region->size, &region->start);
+    PLW_TRY(plw_tensor_zeros(cudart.devices[region->device], PLW_DTYPE_UINT8, 1,
+                             &(int64_t){(int64_t)region->capacity}, &region->tensor));
+    uint64_t usable = cudart.is_checked ? region->size : region->capacity;
+    return plw_tensor_expose(region->tensor, usable, &region->start);
 }
 
 /* Gives a region its tensor and its start. */
@@ -50,8 +50,16 @@ static int allocate(plw_region *region)
 {
     if (region->size > INT64_MAX / 2)
         return cudaErrorMemoryAllocation;
+    uint64_t least = region->size + (cudart.is_checked ? CHECKED_GAP : 0);
+    region->capacity = least = (least + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!region->pool && plw_spares_reuse(region))
+        return cudart.sticky_error;
     plw_status status = try_to_allocate(region);
-    return plw_cudart_check(plw_pools_relieve(status) ? try_to_allocate(region) : status);
+    if (plw_pools_relieve(status) || (status != PLW_OK && region->capacity > least)) {
+        region->capacity = least;
+        status = try_to_allocate(region);
+    }
+    return plw_cudart_check(status);
 }
 
 int plw_cuda_allocate(plw_address out, uint64_t size)
@@ -141,7 +149,9 @@ int plw_cuda_release(plw_address start, int kind)
     plw_output_release();
     int error = plw_downloads_await_all();
     if (error == cudaSuccess && !region->pool)
-        plw_streams_join_all(region->device);
+        error = plw_streams_join_all(region->device);
+    if (error == cudaSuccess && !region->pool && kind == __PLW_DEVICE_MEMORY)
+        plw_spares_offer(region);
     remove_region(region, NULL);
     return error;
 }
@@ -170,6 +180,7 @@ int plw_cuda_locate(plw_address out, plw_address pointer)
 int plw_cuda_memory_info(plw_address free_bytes, plw_address total_bytes)
 {
     plw_memory_stats stats = {.size = sizeof stats};
+    plw_spares_release();
     CUDA_TRY(plw_cudart_check(plw_context_memory_stats(cudart.devices[cudart.device], &stats)));
     uint64_t total = plw_cudart_properties(cudart.device)->total_memory;
     uint64_t cached = stats.reserved - stats.allocated;
@@ -180,6 +191,7 @@ int plw_cuda_memory_info(plw_address free_bytes, plw_address total_bytes)
 int plw_memory_after_wait(void)
 {
     plw_pools_trim();
+    plw_spares_release();
     return plw_downloads_take_finished();
 }
 
@@ -194,5 +206,6 @@ void plw_memory_reset(int device)
             remove_region(regions[count], NULL);
     }
     plw_pools_reset(device);
+    plw_spares_reset(device);
     plw_peers_reset(device);
 }

@@ -1,5 +1,6 @@
 #include "client/cuda/arrays.h"
 
+#include "client/cuda/spares.h"
 #include "client/cuda/streams.h"
 #include "client/cuda/transfers.h"
 
@@ -75,6 +76,7 @@ static int create_on_server(plw_cuda_array *array)
 {
     uint32_t position;
     plw_object *object;
+    plw_spares_release();
     CUDA_TRY(plw_cudart_check(plw_context_device(cudart.devices[array->device], &position)));
     CUDA_TRY(
         plw_cudart_check(plw_object_create(cudart.session, PLW_OBJECT_ARRAY, position, &object)));
@@ -175,7 +177,7 @@ int plw_cuda_array_destroy(plw_address handle, int is_mipmapped)
     /* It orders the device's work as cudaFree does. */
     int error = plw_downloads_await_all();
     if (error == cudaSuccess)
-        plw_streams_join_all(array.device);
+        error = plw_streams_join_all(array.device);
     remove_record(record_of(handle));
     return error;
 }

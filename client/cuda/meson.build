@@ -26,6 +26,7 @@ cudart_sources = files(
   'recordings.c',
   'routines.c',
   'runtime.c',
+  'spares.c',
   'streams.c',
   'symbols.c',
   'textures.c',

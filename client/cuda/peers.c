@@ -2,6 +2,7 @@
 
 #include "client/core/request.h"
 #include "client/cuda/pools.h"
+#include "client/cuda/spares.h"
 
 static bool is_enabled[PLW_CUDART_DEVICES_MAX][PLW_CUDART_DEVICES_MAX];
 
@@ -25,7 +26,7 @@ static int open_peer(int device, int peer)
 {
     uint8_t can = false;
     CUDA_TRY(plw_cudart_check(ask(device, peer, true, &can)));
-    return can ? cudaSuccess : cudaErrorPeerAccessUnsupported;
+    return can ? plw_spares_prepare_for_peers(peer) : cudaErrorPeerAccessUnsupported;
 }
 
 bool plw_peer_may_use(int device, const plw_region *region)

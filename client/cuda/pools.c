@@ -1,5 +1,7 @@
 #include "client/cuda/pools.h"
 
+#include "client/cuda/spares.h"
+
 #include <stdlib.h>
 
 enum {
@@ -198,7 +200,7 @@ bool plw_pools_relieve(plw_status status)
 {
     if (status != PLW_ERROR_OUT_OF_MEMORY && status != PLW_ERROR_QUOTA_EXCEEDED)
         return false;
-    bool had_any = false;
+    bool had_any = plw_spares_release();
     PLW_LIST_EACH (at, &pools) {
         plw_cuda_pool *pool = PLW_CONTAINER(at, plw_cuda_pool, link);
         had_any |= pool->kept_count > 0;

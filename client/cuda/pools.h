@@ -30,8 +30,8 @@ void plw_pool_note_freed(plw_region *region, const plw_stream *stream);
 /* Leaves each pool what its release threshold allows. */
 void plw_pools_trim(void);
 
-/* If a call has failed for lack of memory, gives back all that is kept. True if there was any, and
- * so the call is worth another try. */
+/* If a call has failed for lack of memory, gives back all that is kept, cudaMalloc's spares too.
+ * True if there was any, and so the call is worth another try. */
 bool plw_pools_relieve(plw_status status);
 
 /* For once the device's regions are gone. */

@@ -22,6 +22,10 @@ typedef struct cuda_event {
 } cuda_event;
 
 static plw_cuda_stream default_streams[PLW_CUDART_DEVICES_MAX];
+/* Where the last join left each default stream. Recordings do without, since these outlast them. */
+static plw_event joins[PLW_CUDART_DEVICES_MAX];
+/* A non-blocking stream was destroyed since the last wait for the device, and may still be busy. */
+static bool has_stray_work[PLW_CUDART_DEVICES_MAX];
 static plw_cuda_stream *streams;
 static size_t stream_count;
 static cuda_event *events;
@@ -52,6 +56,8 @@ static int create_stream(plw_cuda_stream wanted, plw_cuda_stream **out)
     int priority = wanted.is_urgent ? PLW_PRIORITY_HIGH : PLW_PRIORITY_NORMAL;
     CUDA_TRY(
         plw_cudart_check(plw_stream_create(cudart.devices[cudart.device], priority, &wanted.own)));
+    if (joins[cudart.device].id != 0 && !cudart.session->recording)
+        plw_cudart_insist(plw_stream_wait_event(wanted.own, joins[cudart.device]));
     streams[slot] = wanted;
     *out = &streams[slot];
     return cudaSuccess;
@@ -208,14 +214,32 @@ plw_stream plw_stream_after_all(int device)
     return default_stream(device)->own;
 }
 
-void plw_streams_join_all(int device)
+static plw_status await_device(int device)
 {
-    plw_stream_after_all(device);
+    has_stray_work[device] = false;
+    return plw_context_synchronize(cudart.devices[device]);
+}
+
+static plw_status mark_join(int device, plw_stream stream)
+{
+    if (cudart.session->recording)
+        return PLW_OK;
+    if (joins[device].id == 0)
+        PLW_TRY(plw_event_create(cudart.devices[device], 0, &joins[device]));
+    return plw_event_record(joins[device], stream);
+}
+
+int plw_streams_join_all(int device)
+{
+    if (has_stray_work[device])
+        CUDA_TRY(plw_cudart_check(await_device(device)));
+    plw_cudart_insist(mark_join(device, plw_stream_after_all(device)));
     EACH_STREAM_OF(device, stream)
     {
         wait_for(stream, default_stream(device));
         stream->lags_default = false;
     }
+    return cudaSuccess;
 }
 
 int plw_cuda_stream_create(plw_address out, unsigned flags, int priority)
@@ -257,6 +281,7 @@ int plw_cuda_stream_keep_hints(plw_address handle, plw_address hints)
 static void free_stream(plw_cuda_stream *stream)
 {
     join_default(stream);
+    has_stray_work[stream->device] |= !stream->is_blocking;
     plw_cudart_insist(plw_stream_free(stream->own));
     *stream = (plw_cuda_stream){0};
 }
@@ -290,7 +315,7 @@ int plw_cuda_device_synchronize(void)
     CUDA_TRY(
         refuse_capture(find_captured(cudart.device, false), cudaErrorStreamCaptureUnsupported));
     plw_output_release();
-    return finish_wait(plw_context_synchronize(cudart.devices[cudart.device]), &(bool){true});
+    return finish_wait(await_device(cudart.device), &(bool){true});
 }
 
 int plw_cuda_stream_synchronize(plw_address handle, int only_asks)
@@ -429,5 +454,9 @@ void plw_streams_free_device(int device)
         if (events[i].device == device)
             plw_cuda_event_destroy(i + 1);
     }
+    if (joins[device].id != 0)
+        plw_cudart_insist(plw_event_free(joins[device]));
+    joins[device] = (plw_event){0};
+    has_stray_work[device] = false;
     default_streams[device] = (plw_cuda_stream){0};
 }

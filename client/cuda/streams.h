@@ -31,8 +31,9 @@ void plw_stream_rejoin(const plw_cuda_stream *stream, plw_stream used);
 /* A device's default stream, once it has been made to wait for all the others. */
 plw_stream plw_stream_after_all(int device);
 
-/* Whatever a device's streams are given from now on comes after all that they have. */
-void plw_streams_join_all(int device);
+/* Whatever a device's streams are given from now on comes after all that they have. That
+ * holds for streams that were destroyed, and those yet to be made. */
+int plw_streams_join_all(int device);
 
 void plw_streams_free_device(int device);
 

@@ -83,6 +83,18 @@ describe("a program's memory", { concurrency: 2 }, () => {
     assert.equal((await runCaseFromAfar("pipeline", { roundTripMs: 2, withhold })).stdout, "0123");
   });
 
+  it("is allocated again without an answer, and is then as good as new", async () => {
+    const proxy = await startProxy(server, { roundTripMs: 0 });
+    const { stdout } = await withSession(proxy.url, (distant) => runCase("churn", {}, distant));
+    proxy.close();
+    assert.equal(stdout, "0");
+    assert.ok(proxy.commands.filter(({ name }) => name === "expose").length <= 10);
+  });
+
+  it("is freed between all earlier work and all later work", async () => {
+    assert.equal((await runCase("freeing_orders")).stdout, "22");
+  });
+
   it("is mirrored outside the time between events", async () => {
     const { stdout } = await runCaseFromAfar("timing", { roundTripMs: ROUND_TRIP_MS });
     const [value, betweenEvents, whole] = stdout.split(" ").map(Number);
@@ -115,8 +127,8 @@ describe("a program's memory", { concurrency: 2 }, () => {
     return withServer({ config }, ({ url }) =>
       withSession(url, async (limited) => {
         const { stdout, stderr } = await runCase("quota", {}, limited);
-        const fits = stdout.split("\n", 7).map((name) => name === "cudaSuccess");
-        assert.deepEqual(fits, [true, false, false, true, false, true, true], stderr);
+        const fits = stdout.split("\n", 9).map((name) => name === "cudaSuccess");
+        assert.deepEqual(fits, [true, false, false, true, false, true, true, true, true], stderr);
         assert.equal(stderr.match(/limits\.memory_bytes/g).length, 3);
         assert.match(
           (await runCase("waiting_kernel", {}, limited)).failure,

@@ -7,6 +7,16 @@
 const size_t MIB = 1 << 20;
 
 __global__ void put(char *byte, char value) { *byte = value; }
+__global__ void put_late(char *byte, char value)
+{
+    for (long long start = clock64(); clock64() - start < 50000000;) {}
+    *byte = value;
+}
+__global__ void count_and_fill(char *bytes, int size, int *stale)
+{
+    *stale += bytes[0] != 0 || bytes[size / 2] != 0 || bytes[size - 1] != 0;
+    memset(bytes, 1, size);
+}
 __global__ void put_through(char **table, size_t index) { *table[index] = 1; }
 __global__ void overrun(int *four) { four[4] = 1; }
 __global__ void await_flag(volatile int *flag) { while (*flag == 0) {} }
@@ -64,6 +74,11 @@ static void quota()
     say(cudaMallocAsync(&first, 40 * MIB, 0));
     cudaFreeAsync(first, 0);
     say(cudaHostGetDevicePointer(&second, pinned, 0));
+    cudaFreeHost(pinned);
+    for (size_t size = 40; size < 44; size += 2) {
+        say(cudaMalloc(&first, size * MIB));
+        cudaFree(first);
+    }
 }
 
 // Nothing between the first launch and the wait needs an answer.
@@ -82,6 +97,46 @@ static void pipeline()
     }
     cudaDeviceSynchronize();
     printf("%d%d%d%d", pinned[4], pinned[5], pinned[6], pinned[7]);
+}
+
+// Prints how many blocks were not new. A kernel of another stream has just filled each.
+static void churn()
+{
+    int *stale;
+    cudaStream_t streams[2];
+    cudaMalloc(&stale, sizeof *stale);
+    cudaStreamCreateWithFlags(&streams[0], cudaStreamNonBlocking);
+    for (int turn = 1; turn <= 300; turn++) {
+        char *bytes;
+        if (turn == 150)
+            cudaStreamCreateWithFlags(&streams[1], cudaStreamNonBlocking);
+        cudaMalloc(&bytes, 100 * turn);
+        count_and_fill<<<1, 1, 0, streams[turn >= 150 && turn % 2 == 0]>>>(bytes, 100 * turn, stale);
+        cudaFree(bytes);
+    }
+    int count = -1;
+    cudaMemcpy(&count, stale, sizeof count, cudaMemcpyDeviceToHost);
+    printf("%d", count);
+}
+
+// cudaFree waits for every stream, also for one that is gone, and before one that is yet to come.
+static void freeing_orders()
+{
+    char *byte, *other;
+    cudaStream_t stream;
+    cudaMalloc(&byte, 1);
+    for (int is_destroyed = 0; is_destroyed < 2; is_destroyed++) {
+        cudaMalloc(&other, 1);
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+        put_late<<<1, 1, 0, stream>>>(byte, 1);
+        if (is_destroyed)
+            cudaStreamDestroy(stream);
+        cudaFree(other);
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+        put<<<1, 1, 0, stream>>>(byte, 2);
+        cudaDeviceSynchronize();
+        printf("%d", fetch(byte));
+    }
 }
 
 static void timing()
@@ -143,6 +198,8 @@ int main(int, char **arguments)
     CASE(zeroing);
     CASE(quota);
     CASE(pipeline);
+    CASE(churn);
+    CASE(freeing_orders);
     CASE(timing);
     CASE(waiting_kernel);
     CASE(hidden_pointer);
