@@ -16,6 +16,7 @@ llvm_front_sources = files(
   'front/closures.cpp',
   'front/exports.cpp',
   'front/instances.cpp',
+  'front/lacks.cpp',
   'front/linking.cpp',
   'front/messages.cpp',
   'front/output.cpp',

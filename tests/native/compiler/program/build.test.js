@@ -21,6 +21,20 @@ const refusals = [
   ['#include "a/b.h"', /^compile_error: a\/b.h:2:\d+: error/, { headers: { "a/b.h": "\nint 3;" } }],
   ["int main() { cudaDeviceSyncronize(); }", /did you mean 'cudaDeviceSynchronize'/],
   ["\n#include <mpi.h>", /program.cu:2:.*MPI is not available/],
+  ["#include <GL/freeglut.h>", /<GL\/freeglut.h> is missing: graphics/],
+  [
+    "#include <cusolverDn.h>\ncusolverDnHandle_t h;",
+    /:2:.*'cusolverDnHandle_t' .* cuSOLVER is not/,
+  ],
+  ["#include <nccl.h>\nint main() { ncclGroupStart(); }", /'ncclGroupStart' .* NCCL is not/],
+  ["#include <cuda.h>\nvoid f(CUmemAllocationProp *);", /'CUmemAllocationProp' .* virtual memory/],
+  [
+    "#include <cufftXt.h>\nint main() { return CUFFT_CB_LD_REAL; }",
+    /a.c:2:.* cuFFT with callbacks is not available/,
+    { fileName: "a.c" },
+  ],
+  ["#include <cusparse.h>\ncusparseSpGEMMDescr_t d;", /not among the names of cuSPARSE that are/],
+  ["cusparseHandle_t forgotten;", /unknown type name 'cusparseHandle_t'/],
   ["#include <helper_cuda.h>", /helper_cuda.h comes with NVIDIA's samples/],
   ["texture<float, 2> image;", /CUDA 12 dropped texture references/],
   [

@@ -1,5 +1,7 @@
 #include "native/backends/cpu/llvm/front/messages.h"
 
+#include "native/backends/cpu/llvm/front/lacks.h"
+
 #include <clang/Basic/Cuda.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -182,9 +184,14 @@ void MessageList::HandleDiagnostic(DiagnosticsEngine::Level level,
     }
     message.is_of_listing = StringRef(remark.place).starts_with(listed_place);
     if (sources) {
-        if (message.id == clang::diag::err_no_template && word_at(*sources, location) == "texture")
+        StringRef word = word_at(*sources, location);
+        if (message.id == clang::diag::err_no_template && word == "texture")
             remark.text = "CUDA 12 dropped texture references (texture<...>); use texture objects";
-        message.is_misspelling = is_misspelling(diagnostic, word_at(*sources, location));
+        if (std::optional<Lack> lack = find_lack(diagnostic, word)) {
+            remark.text = lack->text;
+            message.is_gap = lack->is_gap;
+        }
+        message.is_misspelling = is_misspelling(diagnostic, word);
         Remark in_macro = make_remark(*sources, sources->getSpellingLoc(location));
         message.spelling = in_macro.location;
         in_macro.text = "expanded from this macro";

@@ -6,11 +6,9 @@
 #include "native/backends/cpu/llvm/host/entry.h"
 #include "native/backends/cpu/llvm/host/passes.h"
 
-#include <clang/Basic/DiagnosticLex.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
-#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -71,47 +69,6 @@ const Words cpp_flags = {
     "-D_LIBCPP_ENABLE_CXX17_REMOVED_FEATURES",
 };
 
-struct Library {
-    llvm::StringRef header_prefix;
-    const char *name;
-};
-
-const Library lacking_libraries[] = {
-    {"cudnn", "cuDNN"}, {"cusolver", "cuSOLVER"},
-    {"nccl.h", "NCCL"}, {"npp", "NPP"},
-    {"nvml.h", "NVML"}, {"mpi.h", "MPI"},
-    {"GL/", "OpenGL"},  {"cuda_gl_interop.h", "OpenGL"},
-};
-
-/* Says what a missing header belongs to. */
-class HeaderGuard : public clang::PPCallbacks
-{
-  public:
-    explicit HeaderGuard(clang::Preprocessor &preprocessor) : preprocessor(preprocessor)
-    {
-    }
-
-    bool FileNotFound(llvm::StringRef name) override
-    {
-        auto *lexer = static_cast<clang::Lexer *>(preprocessor.getCurrentFileLexer());
-        clang::SourceLocation location = lexer->getSourceLocation().getLocWithOffset(-1);
-        clang::DiagnosticsEngine &engine = preprocessor.getDiagnostics();
-        for (const Library &library : lacking_libraries) {
-            if (name.starts_with(library.header_prefix))
-                report_gap(engine, location,
-                           "<" + name.str() + "> is missing: " + library.name +
-                               " is not available to programs");
-        }
-        if (name.starts_with("helper_"))
-            report_error(engine, location,
-                         name.str() + " comes with NVIDIA's samples; give it with the program");
-        return false;
-    }
-
-  private:
-    clang::Preprocessor &preprocessor;
-};
-
 class Compiling : public clang::EmitObjAction
 {
   public:
@@ -124,9 +81,7 @@ class Compiling : public clang::EmitObjAction
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                           llvm::StringRef file) override
     {
-        clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-        preprocessor.addPPCallbacks(std::make_unique<HeaderGuard>(preprocessor));
-        guard_cccl(request, preprocessor);
+        guard_cccl(request, compiler.getPreprocessor());
         export_entry(compiler);
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(make_registrar(compiler, *this, request, attempt, messages));
