@@ -252,6 +252,9 @@ typedef struct plw_backend {
                             const plw_call *call, uint64_t *scratch_size, plw_error *error);
     plw_status (*run_call)(plw_native_device *device, plw_native_stream *stream,
                            const plw_call *call, void *scratch, plw_error *error);
+    /* Optional. The device memory that all kept plans will hold, once this call is planned. */
+    uint64_t (*plans_size)(plw_native_device *device, plw_native_stream *stream,
+                           const plw_call *call);
 
     /* Optional, both or neither. The device memory that the runtime must take, and will then keep,
      * before it can run the kernel or, if that is NULL, BLAS on the stream. */

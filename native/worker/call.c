@@ -28,10 +28,32 @@ static plw_status submit_with_scratch(plw_queue *queue, const plw_call *call, ui
     return status;
 }
 
+/* A plan takes its memory as it is made, so it is counted first. */
+static plw_status charge_plans(plw_queue *queue, const plw_call *call)
+{
+    plw_worker_device *device = queue->device;
+    if (!device->backend->plans_size)
+        return PLW_OK;
+    uint64_t before = device->pool.plans_charged;
+    uint64_t after = device->backend->plans_size(device->native, queue->native, call);
+    if (after < before) {
+        plw_pool_refund_runtime(device, before - after);
+        plw_pool_release_runtime(device, before - after);
+    } else if (after > before &&
+               plw_pool_charge_runtime(device, after - before, &plw_command_error) != PLW_OK) {
+        plw_empty_cache(device);
+        if (plw_pool_charge_runtime(device, after - before, &plw_command_error) != PLW_OK)
+            return plw_error_prefix(&plw_command_error, "the library's plan");
+    }
+    device->pool.plans_charged = after;
+    return PLW_OK;
+}
+
 plw_status plw_call_submit(plw_queue *queue, const plw_call *call)
 {
     const plw_worker_device *device = queue->device;
     uint64_t scratch_size = 0;
+    PLW_TRY(charge_plans(queue, call));
     PLW_TRY(device->backend->plan_call(device->native, queue->native, call, &scratch_size,
                                        &plw_command_error));
     if (plw_routine_find(call->routine)->library == PLW_LIBRARY_BLAS)

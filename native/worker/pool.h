@@ -30,7 +30,8 @@ typedef struct plw_pool {
      * is no longer charged once it is freed, but is held until its work is done. */
     uint64_t runtime_charged;
     uint64_t runtime_held;
-    uint64_t being_freed; /* in blocks that were freed, and wait for all of the device's queues */
+    uint64_t plans_charged; /* the part of both that is for the plans of libraries */
+    uint64_t being_freed;   /* in blocks that were freed, and wait for all of the device's queues */
 } plw_pool;
 
 void plw_pools_init(void);

@@ -24,6 +24,7 @@ const plw_backend plw_cuda_backend = {
     .find_global = plw_cuda_find_global,
     .plan_call = plw_cuda_plan_call,
     .run_call = plw_cuda_run_call,
+    .plans_size = plw_cuda_plans_size,
     .workspace_lacked = plw_cuda_workspace_lacked,
     .add_workspace = plw_cuda_add_workspace,
     .get_limit = plw_cuda_get_limit,

@@ -57,6 +57,7 @@ PLW_CUDA_OPERATION(occupancy);
 /* routines/ */
 PLW_CUDA_OPERATION(plan_call);
 PLW_CUDA_OPERATION(run_call);
+PLW_CUDA_OPERATION(plans_size);
 uint64_t plw_cuda_blas_lacked(const plw_cuda_device *device, plw_native_stream *stream);
 plw_status plw_cuda_add_blas(plw_native_device *device, plw_native_stream *stream,
                              plw_error *error);

@@ -29,3 +29,10 @@ plw_status plw_cuda_run_call(plw_native_device *device, plw_native_stream *strea
     (void)call, (void)scratch;
     return plw_cuda_add_blas(device, stream, error);
 }
+
+uint64_t plw_cuda_plans_size(plw_native_device *device, plw_native_stream *stream,
+                             const plw_call *call)
+{
+    (void)device, (void)stream, (void)call;
+    return 0;
+}

@@ -39,3 +39,10 @@ plw_status plw_cuda_run_call(plw_native_device *device, plw_native_stream *strea
         return plw_cublas_run(stream, call, error);
     }
 }
+
+uint64_t plw_cuda_plans_size(plw_native_device *device, plw_native_stream *stream,
+                             const plw_call *call)
+{
+    return plw_cufft_plans_size((const plw_cuda_device *)device, stream,
+                                call->routine == PLW_ROUTINE_fft ? &call->as.fft : NULL);
+}

@@ -28,6 +28,7 @@ typedef struct cufft_library {
 /* Plans are slow to make and hold device memory, so the latest few are kept. */
 enum {
     PLANS_MAX = 32,
+    RADIX_MAX = 127,
     POLL_MICROSECONDS = 100
 };
 
@@ -37,6 +38,7 @@ typedef struct kept_plan {
     plw_fft_form shape; /* without pointers and direction */
     cufftHandle handle;
     size_t work_size;
+    uint64_t tables_size;
     uint64_t last_use; /* zero in a free slot */
 } kept_plan;
 
@@ -100,28 +102,77 @@ static cufftResult make(kept_plan *plan)
     return result;
 }
 
-static plw_status find_plan(const plw_cuda_device *device, plw_native_stream *stream,
-                            plw_fft_form shape, kept_plan **out, plw_error *error)
+/* cuFFT cannot be asked. An axis is given a factor for each element or, if it may need Bluestein's
+ * method, a chirp and a filter of up to four times its length. */
+static uint64_t tables_size(const plw_fft_form *fft)
 {
-    shape.in.start = shape.out.start = (plw_pointer){0};
-    shape.direction = 0;
+    uint64_t count = 0;
+    for (int i = 0; i < fft->rank; i++) {
+        int64_t rest = fft->sizes[i];
+        for (int64_t factor = 2; factor <= RADIX_MAX; factor++) {
+            while (rest % factor == 0)
+                rest /= factor;
+        }
+        count += (rest == 1 ? 1 : 5) * fft->sizes[i];
+    }
+    return count * plw_element_size(fft->type & PLW_FFT_DOUBLE ? PLW_ELEMENT_Z : PLW_ELEMENT_C);
+}
+
+static plw_fft_form shape_of(plw_fft_form fft)
+{
+    fft.in.start = fft.out.start = (plw_pointer){0};
+    fft.direction = 0;
+    return fft;
+}
+
+static bool is_for(const kept_plan *plan, const plw_native_stream *stream,
+                   const plw_fft_form *shape)
+{
+    return plan->last_use && plan->stream == stream && !memcmp(&plan->shape, shape, sizeof *shape);
+}
+
+/* The shape's plan, or else the one that must give way to it. */
+static kept_plan *slot_for(const plw_native_stream *stream, const plw_fft_form *shape)
+{
     kept_plan *oldest = plans;
     for (kept_plan *plan = plans; plan < plans + PLANS_MAX; plan++) {
-        if (plan->last_use && plan->stream == stream &&
-            !memcmp(&plan->shape, &shape, sizeof shape)) {
-            plan->last_use = ++use_count;
-            *out = plan;
-            return PLW_OK;
-        }
+        if (is_for(plan, stream, shape))
+            return plan;
         oldest = plan->last_use < oldest->last_use ? plan : oldest;
     }
-    if (oldest->last_use)
-        PLW_TRY(discard(oldest, device, error));
-    *oldest = (kept_plan){stream, device->context, shape};
-    PLW_TRY(check(make(oldest), stream, error));
-    oldest->last_use = ++use_count;
-    *out = oldest;
+    return oldest;
+}
+
+static plw_status find_plan(const plw_cuda_device *device, plw_native_stream *stream,
+                            plw_fft_form fft, kept_plan **out, plw_error *error)
+{
+    const plw_fft_form shape = shape_of(fft);
+    kept_plan *plan = *out = slot_for(stream, &shape);
+    if (!is_for(plan, stream, &shape)) {
+        if (plan->last_use)
+            PLW_TRY(discard(plan, device, error));
+        *plan = (kept_plan){stream, device->context, shape, .tables_size = tables_size(&shape)};
+        PLW_TRY(check(make(plan), stream, error));
+    }
+    plan->last_use = ++use_count;
     return PLW_OK;
+}
+
+uint64_t plw_cufft_plans_size(const plw_cuda_device *device, plw_native_stream *stream,
+                              const plw_fft_form *next)
+{
+    const kept_plan *replaced = NULL;
+    uint64_t size = 0;
+    if (next) {
+        const plw_fft_form shape = shape_of(*next);
+        replaced = slot_for(stream, &shape);
+        size = tables_size(next);
+    }
+    for (const kept_plan *plan = plans; plan < plans + PLANS_MAX; plan++) {
+        if (plan != replaced && plan->last_use && plan->context == device->context)
+            size += plan->tables_size;
+    }
+    return size;
 }
 
 plw_status plw_cufft_plan(const plw_cuda_device *device, plw_native_stream *stream,
