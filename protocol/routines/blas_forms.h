@@ -14,7 +14,8 @@
 #define PLW_EACH_BLAS_FORM(X) \
     X(reduce) X(axpy) X(copy) X(swap) X(scal) X(dot) X(rot) X(complex_rot) X(rotg) X(rotm) X(rotmg) \
     X(gemv) X(gbmv) X(symv) X(sbmv) X(spmv) X(trmv) X(tbmv) X(tpmv) X(ger) X(syr) X(syr2) X(spr) X(spr2) \
-    X(symm) X(syrk) X(syr2k) X(trsm) X(trmm) X(geam) X(dgmm) X(trsmBatched) X(getrfBatched)
+    X(symm) X(syrk) X(syr2k) X(trsm) X(trmm) X(geam) X(dgmm) X(trsmBatched) X(getrfBatched) \
+    X(syrkx) X(tpttr) X(trttp)
 
 #define PLW_SIZE(X, name) X(INTEGER, SIZE, name)
 /* Level 1 takes any count and any step. */
@@ -40,7 +41,7 @@
 
 #define PLW_FORM_reduce(X, T, U) \
     X(INTEGER, ANY, n) PLW_FORWARD_SEQUENCE(X, T, READ) X(ARRAY, U, RESULT, result, PLAIN(1))
-#define PLW_FORM_axpy(X, T, U) X(INTEGER, ANY, n) X(SCALAR, T, alpha) PLW_SEQUENCES(X, T, READ, WRITE)
+#define PLW_FORM_axpy(X, T, U) X(INTEGER, ANY, n) X(SCALAR, U, alpha) PLW_SEQUENCES(X, T, READ, WRITE)
 #define PLW_FORM_copy(X, T, U) X(INTEGER, ANY, n) PLW_SEQUENCES(X, T, READ, WRITE)
 #define PLW_FORM_swap(X, T, U) X(INTEGER, ANY, n) PLW_SEQUENCES(X, T, WRITE, WRITE)
 #define PLW_FORM_scal(X, T, U) X(INTEGER, ANY, n) X(SCALAR, U, alpha) PLW_FORWARD_SEQUENCE(X, T, WRITE)
@@ -109,5 +110,8 @@
 #define PLW_FORM_getrfBatched(X, T, U) \
     PLW_SIZE(X, n) PLW_TABLE(X, T, WRITE_TABLE, a, n, n) X(ARRAY, I, WRITE_IF_GIVEN, pivots, PLAIN(n * batch)) \
     X(ARRAY, I, WRITE_IF_GIVEN, info, PLAIN(batch)) PLW_SIZE(X, batch)
+#define PLW_FORM_syrkx PLW_FORM_syr2k
+#define PLW_FORM_tpttr(X, T, U) PLW_SYMMETRIC(X) PLW_PACKED(X, T, READ) PLW_MATRIX(X, T, WRITE, full, n, n)
+#define PLW_FORM_trttp(X, T, U) PLW_SYMMETRIC(X) PLW_MATRIX(X, T, READ, full, n, n) PLW_PACKED(X, T, WRITE)
 
 #endif

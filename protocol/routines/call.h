@@ -32,6 +32,10 @@ typedef enum plw_element {
     PLW_ELEMENT_E5M2 = 29,
 } plw_element;
 
+/* X(letter, Fortran's letter, ...) for each of BLAS's types. */
+#define PLW_EACH_BLAS_TYPE(X, ...)                                                                 \
+    X(S, s, __VA_ARGS__) X(D, d, __VA_ARGS__) X(C, c, __VA_ARGS__) X(Z, z, __VA_ARGS__)
+
 /* Zero for a number that is none of them. */
 static inline uint32_t plw_element_size(int64_t type)
 {
@@ -60,6 +64,11 @@ static inline uint32_t plw_element_size(int64_t type)
 static inline int plw_element_is_complex(int64_t type)
 {
     return type == PLW_ELEMENT_C || type == PLW_ELEMENT_Z;
+}
+
+static inline int plw_element_is_8_bit_float(int64_t type)
+{
+    return type == PLW_ELEMENT_E4M3 || type == PLW_ELEMENT_E5M2;
 }
 
 enum {
@@ -157,7 +166,8 @@ typedef struct plw_product_form {
     int64_t epilogue;
     plw_matrices bias; /* vectors, which are added or get sums */
     plw_matrices aux;  /* what GELU was given or, counted in bits, where ReLU was not zero */
-    plw_pointer a_scale, b_scale; /* optional floats, for 8-bit floats */
+    /* Optional floats, for 8-bit floats. The last gets d's largest magnitude before its scale. */
+    plw_pointer a_scale, b_scale, c_scale, d_scale, d_maximum;
 } plw_product_form;
 
 /* As cufftType. */

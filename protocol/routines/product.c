@@ -45,6 +45,14 @@ static int64_t plain_compute(int64_t compute)
     }
 }
 
+/* Its c has 16 bits. */
+static bool has_8_bit_output(const plw_product_form *product)
+{
+    int64_t a = product->a.type, b = product->b.type, d = product->d.type;
+    return plw_element_is_8_bit_float(d) && (d == a || d == b) &&
+           plw_element_size(product->c.type) == 2;
+}
+
 static bool has_known_types(const plw_product_form *product, bool is_lt)
 {
     int64_t a = product->a.type, b = product->b.type;
@@ -53,7 +61,7 @@ static bool has_known_types(const plw_product_form *product, bool is_lt)
         a = b;
     if (b == PLW_ELEMENT_E5M2 && a == PLW_ELEMENT_E4M3)
         b = a;
-    if (a != b || (is_lt && product->d.type != product->c.type))
+    if (a != b || (is_lt && product->d.type != product->c.type && !has_8_bit_output(product)))
         return false;
     for (size_t i = 0; i < PLW_COUNT(combinations); i++) {
         const struct combination *known = &combinations[i];
@@ -88,17 +96,16 @@ static uint64_t repeat_for_batch(plw_survey *survey, const plw_matrices *matrice
 
 /* `name` is that of the leading dimension, which ends with that of the matrix. */
 static void add_matrices(plw_survey *survey, const char *name, const plw_matrices *matrices,
-                         bool is_written, int64_t rows, int64_t columns)
+                         plw_operand_use access, int64_t rows, int64_t columns)
 {
     uint64_t extent = plw_survey_columns(survey, name, rows, columns, matrices->leading);
     name += sizeof "ld" - 1;
     if (survey->call->routine == PLW_ROUTINE_gemm_by_tables)
         plw_survey_table(survey, name, &matrices->start, matrices->type,
-                         is_written ? PLW_USE_WRITE_TABLE : PLW_USE_READ_TABLE,
+                         access == PLW_USE_WRITE ? PLW_USE_WRITE_TABLE : PLW_USE_READ_TABLE,
                          survey->call->as.product.batch, extent);
     else
-        plw_survey_array(survey, name, &matrices->start, matrices->type,
-                         is_written ? PLW_USE_WRITE : PLW_USE_READ,
+        plw_survey_array(survey, name, &matrices->start, matrices->type, access,
                          repeat_for_batch(survey, matrices, extent));
 }
 
@@ -172,16 +179,29 @@ static void add_epilogue(plw_survey *survey, const plw_product_form *product)
         add_aux(survey, product);
 }
 
-static void add_scales(plw_survey *survey, const plw_product_form *product)
+static void add_scale(plw_survey *survey, const char *name, const plw_pointer *scale, int64_t type)
 {
     size_t before = survey->operand_count;
-    plw_survey_array(survey, "a's scale", &product->a_scale, PLW_ELEMENT_S, PLW_USE_READ_IF_GIVEN,
-                     1);
-    plw_survey_array(survey, "b's scale", &product->b_scale, PLW_ELEMENT_S, PLW_USE_READ_IF_GIVEN,
-                     1);
-    bool takes_scales = product->a.type == PLW_ELEMENT_E4M3 || product->a.type == PLW_ELEMENT_E5M2;
-    if (survey->operand_count > before && !takes_scales)
-        plw_survey_refuse(survey, PLW_ERROR_INVALID_ARGUMENT, "only 8-bit floats have scales");
+    plw_survey_array(survey, name, scale, PLW_ELEMENT_S, PLW_USE_READ_IF_GIVEN, 1);
+    if (survey->operand_count > before && !plw_element_is_8_bit_float(type))
+        plw_survey_refuse(survey, PLW_ERROR_INVALID_ARGUMENT, "%s is only for 8-bit floats", name);
+}
+
+static void add_scales(plw_survey *survey, const plw_product_form *product)
+{
+    add_scale(survey, "a's scale", &product->a_scale, product->a.type);
+    add_scale(survey, "b's scale", &product->b_scale, product->a.type);
+    add_scale(survey, "c's scale", &product->c_scale, product->a.type);
+    add_scale(survey, "d's scale", &product->d_scale, product->d.type);
+    add_scale(survey, "d's maximum", &product->d_maximum, product->d.type);
+}
+
+/* Where beta is zero, d stands in for a c that is left out, unless its type differs. */
+static plw_operand_use use_of_addend(const plw_call *call)
+{
+    const plw_product_form *product = &call->as.product;
+    bool is_unused = !call->has_device_scalars && product->beta.narrow[0] == 0;
+    return is_unused && has_8_bit_output(product) ? PLW_USE_READ_IF_GIVEN : PLW_USE_READ;
 }
 
 void plw_survey_product(plw_survey *survey)
@@ -194,15 +214,16 @@ void plw_survey_product(plw_survey *survey)
     int64_t n = plw_survey_integer(survey, PLW_RULE_SIZE, "n", product->n);
     int64_t k = plw_survey_integer(survey, PLW_RULE_SIZE, "k", product->k);
     plw_survey_integer(survey, PLW_RULE_SIZE, "the batch's count", product->batch);
-    add_matrices(survey, "lda", &product->a, false, turns_a ? k : m, turns_a ? m : k);
-    add_matrices(survey, "ldb", &product->b, false, turns_b ? n : k, turns_b ? k : n);
-    add_matrices(survey, "ldc", &product->c, !is_lt, m, n);
+    add_matrices(survey, "lda", &product->a, PLW_USE_READ, turns_a ? k : m, turns_a ? m : k);
+    add_matrices(survey, "ldb", &product->b, PLW_USE_READ, turns_b ? n : k, turns_b ? k : n);
+    add_matrices(survey, "ldc", &product->c, is_lt ? use_of_addend(survey->call) : PLW_USE_WRITE, m,
+                 n);
     check_types(survey, product, is_lt);
     plw_survey_scalar(survey, "alpha", &product->alpha, product->scalar_type);
     plw_survey_scalar(survey, "beta", &product->beta, product->scalar_type);
     if (!is_lt)
         return;
-    add_matrices(survey, "ldd", &product->d, true, m, n);
+    add_matrices(survey, "ldd", &product->d, PLW_USE_WRITE, m, n);
     add_epilogue(survey, product);
     add_scales(survey, product);
 }

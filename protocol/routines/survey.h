@@ -15,7 +15,7 @@ typedef struct plw_operand {
 } plw_operand;
 
 enum {
-    PLW_OPERANDS_MAX = 12
+    PLW_OPERANDS_MAX = 13
 };
 
 typedef struct plw_survey {

@@ -108,6 +108,19 @@ static void with_many_plans()
     print(&signal[79].x);
 }
 
+// The signal takes 1 MiB, and the tables of each plan about as much.
+static void with_large_plans()
+{
+    cufftComplex *signal;
+    cudaMalloc(&signal, 128 * 1024 * sizeof *signal);
+    for (int size = 128; size > 116; size--) {
+        cufftHandle plan;
+        cufftPlan1d(&plan, size * 1024, CUFFT_C2C, 1);
+        cufftExecC2C(plan, signal, signal, CUFFT_FORWARD);
+    }
+    print(&signal->x);
+}
+
 int main(int, char **arguments)
 {
     const auto is = [&](const char *name) { return strcmp(arguments[1], name) == 0; };
@@ -120,6 +133,8 @@ int main(int, char **arguments)
         in_managed_memory();
     if (is("plans"))
         with_many_plans();
+    if (is("large plans"))
+        with_large_plans();
     if (is("table"))
         with_a_stray_table();
     if (is("index"))
@@ -132,4 +147,8 @@ int main(int, char **arguments)
         printf("%d\n", cublasSgemv(blas, CUBLAS_OP_N, 3, 1, &one, 0, 2, 0, 1, &one, 0, 1));
     if (is("twister"))
         curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MTGP32);
+    if (is("dimensions")) {
+        curandCreateGenerator(&generator, CURAND_RNG_QUASI_SOBOL32);
+        curandSetQuasiRandomGeneratorDimensions(generator, 17);
+    }
 }

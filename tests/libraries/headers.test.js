@@ -16,8 +16,12 @@ const INCLUDES = ["cublas_v2.h", "cublasLt.h", "cufft.h", "curand.h", "cusparse.
   .join("");
 const STRUCTS = ["MatmulHeuristicResult", "MatmulAlgo", "MatmulDescOpaque", "MatrixLayoutOpaque"];
 
-// player.cpp gives the overloaded functions their types. CUDA 13 has dropped the constants.
-const LEFT_OUT = /^(cublasGemm\w*Ex|CUFFT_(INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR))$/;
+// player.cpp gives the overloaded functions their types. CUDA 13.0 has dropped cuFFT's constants, and
+// does not yet have the scale.
+const LEFT_OUT = new RegExp(
+  "^(cublasGemm\\w*Ex|cublas[GS]etEmulationStrategy|\\w+_PER_BATCH_SCALAR_32F|" +
+    "CUFFT_(INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR))$",
+);
 
 test("prototypes, enumerators and structs are the Toolkit's", { skip: withoutNvcc }, async () => {
   const cwd = scratchDirectory();
@@ -31,7 +35,7 @@ test("prototypes, enumerators and structs are the Toolkit's", { skip: withoutNvc
     ...named(/\bcu(blas|fft|rand|sparse)[A-Z]\w+(?<!_t)(?=\()/g).map(
       (name) => `printf("${name} %s\\n", typeid(${name}).name());`,
     ),
-    ...named(/\bCU(BLAS|FFT|RAND|SPARSE)\w+/g).map(
+    ...named(/\bCU(BLAS|FFT|RAND|SPARSE|DA_[RC]_|DA_EMULATION)\w+/g).map(
       (name) => `printf("${name} %d\\n", (int)${name});`,
     ),
     ...STRUCTS.map((name) => `printf("${name} %zu\\n", sizeof(cublasLt${name}_t));`),

@@ -7,7 +7,8 @@ import { connect } from "placewire";
 import cudaTargets from "../native/backends/cuda/target.js";
 import { release } from "../support/paths.js";
 import { scratchDirectory } from "../support/process.js";
-import { startServer } from "../support/server.js";
+import { startServer, withServer } from "../support/server.js";
+import { withSession } from "../support/session.js";
 import { unlessAll } from "../support/tiers.js";
 import { capture } from "../web/runner/capture.js";
 import { buildWithNvcc, withoutNvcc } from "../web/runner/sources.js";
@@ -72,12 +73,22 @@ describe("mistakes are named", () => {
     table: /^cudaErrorIllegalAddress.*a\[1\] points to 12 bytes .* its matrix takes 16/s,
     index: /^cudaErrorIllegalAddress.*entry 1 is in row 1 and column 2.* 2 by 2/s,
     twister: /unsupported: .*Mersenne Twisters/,
+    dimensions: /unsupported: .*Sobol generators in more than 16 dimensions/,
   })) {
     it(name, async () => {
       const { stdout, stderr, failure } = await behave(name);
       assert.match(stdout + stderr + failure, expected);
     });
   }
+});
+
+it("the tables of a GPU's plans count toward the quota", { skip: double.skip }, async () => {
+  const config = { ...double.config, limits: { memory_bytes: "8MiB" } };
+  const options = { device: double.device, args: ["large plans"] };
+  await withServer({ config, env: double.env }, async ({ url }) => {
+    const run = await withSession(url, (own) => capture(own, built.behaviours, options));
+    assert.match(run.stdout + run.stderr, /the library's (plan|workspace).*memory_bytes/);
+  });
 });
 
 it("cuRAND's host API draws NVIDIA's numbers", { skip: withoutNvcc }, async () => {

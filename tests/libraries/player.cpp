@@ -119,6 +119,9 @@ cublasStatus_t (*const GemmBatchedEx)(SHAPE, OPERANDS(const void *const *, void 
 cublasStatus_t (*const GemmStridedBatchedEx)(SHAPE, OPERANDS(const void *, void *, long long), int,
                                              CHOICES) = cublasGemmStridedBatchedEx;
 
+cublasStatus_t (*const SetEmulationStrategy)(cublasHandle_t, cublasEmulationStrategy_t) =
+    cublasSetEmulationStrategy;
+
 #define FUNCTION(name) {#name, name},
 const Function functions[] = {FUNCTIONS};
 
@@ -176,6 +179,8 @@ double element(char type, const void *elements, size_t i)
         return ((const int32_t *)elements)[i];
     if (type == 'b')
         return ((const int8_t *)elements)[i];
+    if (type == 'u')
+        return ((const uint8_t *)elements)[i];
     const int bits = ((const uint16_t *)elements)[i];
     const int digits = type == 'e' ? 10 : 7, bias = type == 'e' ? 15 : 127;
     const int exponent = (bits & 0x7fff) >> digits, fraction = bits % (1 << digits);

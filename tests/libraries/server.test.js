@@ -36,7 +36,7 @@ const largest = (count, offset, step) => [count, [storage, offset], step, [stora
 
 function product({ batch = 1, stride = 0, type = FLOAT }) {
   const matrices = [[storage, 0], type, 2, stride];
-  const [scalars, epilogue] = [4, 20].map((count) => Array(count).fill(0));
+  const [scalars, epilogue] = [4, 26].map((count) => Array(count).fill(0));
   return [
     0,
     0,

@@ -1,5 +1,6 @@
 /* The functions of protocol/routines/blas_forms.h. Each fills a call with its arguments. */
 #include "__plw_blas.h"
+#include "protocol/routines/prototypes.h"
 
 namespace
 {
@@ -144,31 +145,6 @@ bool adjust(const plw_call &call, plw_geam_form &form)
     return adjust_term(call, form, form.alpha, form.a, form.transa, form.lda) &&
            adjust_term(call, form, form.beta, form.b, form.transb, form.ldb);
 }
-
-using S = float;
-using D = double;
-using C = cuComplex;
-using Z = cuDoubleComplex;
-using I = int;
-
-using ANY = int;
-using SIZE = int;
-using STEP = int;
-using FORWARD = int;
-using OPERATION = cublasOperation_t;
-using MIRRORING = cublasOperation_t;
-using FILL = cublasFillMode_t;
-using SIDE = cublasSideMode_t;
-using DIAGONAL = cublasDiagType_t;
-
-template <class Element> using READ = const Element *;
-template <class Element> using WRITE = Element *;
-template <class Element> using WRITE_IF_GIVEN = Element *;
-template <class Element> using READ_TABLE = const Element *const *;
-template <class Element> using WRITE_TABLE = Element *const *;
-template <class Element> using READ_SCALARS = const Element *;
-template <class Element> using WRITE_SCALARS = Element *;
-template <class Element> using RESULT = Element *;
 } // namespace
 
 /* Only the small arrays' extents are needed here. */
@@ -178,19 +154,14 @@ template <class Element> using RESULT = Element *;
 #define EACH(...) 0
 
 /* clang-format off */
-#define DECLARE(kind, ...) , DECLARE_##kind(__VA_ARGS__)
-#define DECLARE_INTEGER(rule, name) rule name
-#define DECLARE_SCALAR(Type, name) const Type *name
-#define DECLARE_ARRAY(Type, access, name, extent) access<Type> name
-
 #define ADD(kind, ...) ADD_##kind(__VA_ARGS__);
 #define ADD_INTEGER(rule, name) arguments.name = name
-#define ADD_SCALAR(Type, name) made.add_scalar(arguments.name, name, sizeof(Type))
+#define ADD_SCALAR(Type, name) made.add_scalar(arguments.name, name, sizeof(PLW_TYPE_##Type))
 #define ADD_ARRAY(Type, access, name, extent) \
-    made.add_array(arguments.name, name, PLW_USE_##access, sizeof(Type) * size_t(extent))
+    made.add_array(arguments.name, name, PLW_USE_##access, sizeof(PLW_TYPE_##Type) * size_t(extent))
 
-#define PLW_BLAS(name, fortran, form, T, U) \
-    extern "C" cublasStatus_t cublas##name(cublasHandle_t handle PLW_FORM_##form(DECLARE, T, U)) \
+#define DEFINE(function, name, form, T, U) \
+    cublasStatus_t function(cublasHandle_t handle PLW_FORM_##form(PLW_DECLARE, T, U)) \
     { \
         if (!handle) \
             return CUBLAS_STATUS_NOT_INITIALIZED; \
@@ -199,4 +170,6 @@ template <class Element> using RESULT = Element *;
         PLW_FORM_##form(ADD, T, U) \
         return adjust(made.call, arguments) ? made.run() : CUBLAS_STATUS_INVALID_VALUE; \
     }
+#define PLW_BLAS(name, fortran, form, T, U) extern "C" DEFINE(cublas##name, name, form, T, U)
+#define PLW_BLAS_SHORT(name, form, T, U) DEFINE(__plw_##name, name, form, T, U)
 #include "protocol/routines/routines.def"

@@ -8,7 +8,10 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle)
     if (!handle)
         return CUBLAS_STATUS_INVALID_VALUE;
     *handle = static_cast<cublasHandle_t>(calloc(1, sizeof **handle));
-    return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+    if (!*handle)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    (*handle)->special_values = CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT;
+    return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle)
@@ -59,8 +62,15 @@ DEFINE_SETTING(PointerMode, cublasPointerMode_t, pointer_mode, unsigned(value) <
 DEFINE_SETTING(AtomicsMode, cublasAtomicsMode_t, atomics, unsigned(value) <= 1)
 DEFINE_SETTING(SmCountTarget, int, sm_count_target, value >= 0)
 DEFINE_SETTING(MathMode, cublasMath_t, math,
-               unsigned(value & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) <=
-                   CUBLAS_TF32_TENSOR_OP_MATH)
+               unsigned(value & ~__plw_math_flags) <= CUBLAS_TF32_TENSOR_OP_MATH)
+DEFINE_SETTING(EmulationStrategy, cublasEmulationStrategy_t, strategy,
+               unsigned(value) <= CUBLAS_EMULATION_STRATEGY_EAGER)
+DEFINE_SETTING(EmulationSpecialValuesSupport, cudaEmulationSpecialValuesSupport, special_values,
+               unsigned(value) <= CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT)
+DEFINE_SETTING(FixedPointEmulationMantissaControl, cudaEmulationMantissaControl, mantissa_control,
+               unsigned(value) <= CUDA_EMULATION_MANTISSA_CONTROL_FIXED)
+DEFINE_SETTING(FixedPointEmulationMaxMantissaBitCount, int, mantissa_bits, value >= 0)
+DEFINE_SETTING(FixedPointEmulationMantissaBitOffset, int, mantissa_offset, true)
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream)
 {

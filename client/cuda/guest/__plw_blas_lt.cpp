@@ -1,14 +1,14 @@
 /* cuBLASLt. Its descriptors are plain data, and the device's library chooses the algorithm. */
-#include "__plw_blas.h"
+#include "__plw_blas_lt.h"
 
-#include <cublasLt.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <utility>
 
 struct cublasLtContext {
     char unused;
 };
+
+using namespace __plw_lt;
 
 namespace
 {
@@ -21,13 +21,21 @@ struct operation {
     int64_t bias_stride, aux_leading, aux_stride;
     int32_t bias_type = -1, aux_type = -1, sm_count_target;
     int8_t accumulates_fast;
+    int32_t a_scaling, b_scaling, c_scaling, d_scaling, d_out_scaling;
+    const void *d_out_scale, *emulation;
+};
+
+/* It is a permission, which is never used. */
+struct emulation {
+    int32_t strategy, special_values = CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT;
+    int32_t mantissa_control, mantissa_bits, mantissa_offset;
 };
 
 struct layout {
     uint32_t type;
     uint64_t rows, columns;
     int64_t leading, stride, plane_offset;
-    int32_t order = CUBLASLT_ORDER_COL, batch = 1;
+    int32_t order = CUBLASLT_ORDER_COL, batch = 1, batch_mode = CUBLASLT_BATCH_MODE_STRIDED;
 };
 
 struct preference {
@@ -37,16 +45,11 @@ struct preference {
     float waves;
 };
 
-struct attribute {
-    int name;
-    size_t offset, size;
-};
-
 /* clang-format off */
-#define MEMBER(Struct, name, member) {name, offsetof(Struct, member), sizeof(Struct::member)}
-#define OPERATION(name, member) MEMBER(operation, CUBLASLT_MATMUL_DESC_##name, member)
-#define LAYOUT(name, member) MEMBER(layout, CUBLASLT_MATRIX_LAYOUT_##name, member)
-#define PREFERENCE(name, member) MEMBER(preference, CUBLASLT_MATMUL_PREF_##name, member)
+#define OPERATION(name, member) __PLW_ATTRIBUTE(operation, CUBLASLT_MATMUL_DESC_##name, member)
+#define LAYOUT(name, member) __PLW_ATTRIBUTE(layout, CUBLASLT_MATRIX_LAYOUT_##name, member)
+#define PREFERENCE(name, member) __PLW_ATTRIBUTE(preference, CUBLASLT_MATMUL_PREF_##name, member)
+#define EMULATION(name, member) __PLW_ATTRIBUTE(emulation, CUBLASLT_EMULATION_DESC_##name, member)
 
 const attribute operation_attributes[] = {
     OPERATION(COMPUTE_TYPE, compute), OPERATION(SCALE_TYPE, scale_type), OPERATION(POINTER_MODE, pointer_mode),
@@ -57,10 +60,19 @@ const attribute operation_attributes[] = {
     OPERATION(A_SCALE_POINTER, a_scale), OPERATION(B_SCALE_POINTER, b_scale), OPERATION(C_SCALE_POINTER, c_scale),
     OPERATION(D_SCALE_POINTER, d_scale), OPERATION(AMAX_D_POINTER, d_maximum),
     OPERATION(SM_COUNT_TARGET, sm_count_target), OPERATION(FAST_ACCUM, accumulates_fast),
+    OPERATION(A_SCALE_MODE, a_scaling), OPERATION(B_SCALE_MODE, b_scaling), OPERATION(C_SCALE_MODE, c_scaling),
+    OPERATION(D_SCALE_MODE, d_scaling), OPERATION(D_OUT_SCALE_MODE, d_out_scaling),
+    OPERATION(D_OUT_SCALE_POINTER, d_out_scale), OPERATION(EMULATION_DESCRIPTOR, emulation),
+};
+const attribute emulation_attributes[] = {
+    EMULATION(STRATEGY, strategy), EMULATION(SPECIAL_VALUES_SUPPORT, special_values),
+    EMULATION(FIXEDPOINT_MANTISSA_CONTROL, mantissa_control), EMULATION(FIXEDPOINT_MAX_MANTISSA_BIT_COUNT, mantissa_bits),
+    EMULATION(FIXEDPOINT_MANTISSA_BIT_OFFSET, mantissa_offset),
 };
 const attribute layout_attributes[] = {
     LAYOUT(TYPE, type), LAYOUT(ORDER, order), LAYOUT(ROWS, rows), LAYOUT(COLS, columns), LAYOUT(LD, leading),
     LAYOUT(BATCH_COUNT, batch), LAYOUT(STRIDED_BATCH_OFFSET, stride), LAYOUT(PLANE_OFFSET, plane_offset),
+    LAYOUT(BATCH_MODE, batch_mode),
 };
 const attribute preference_attributes[] = {
     PREFERENCE(SEARCH_MODE, search_mode), PREFERENCE(MAX_WORKSPACE_BYTES, workspace_bytes),
@@ -70,46 +82,6 @@ const attribute preference_attributes[] = {
     PREFERENCE(IMPL_MASK, implementations),
 };
 /* clang-format on */
-
-template <size_t count> const attribute *find(const attribute (&attributes)[count], int name)
-{
-    for (const attribute &candidate : attributes) {
-        if (candidate.name == name)
-            return &candidate;
-    }
-    return nullptr;
-}
-
-cublasStatus_t set(void *object, const attribute *member, const void *from, size_t size)
-{
-    if (!object || !member || !from || size != member->size)
-        return CUBLAS_STATUS_INVALID_VALUE;
-    memcpy(static_cast<char *>(object) + member->offset, from, size);
-    return CUBLAS_STATUS_SUCCESS;
-}
-
-/* With no room, it tells how much is needed. */
-cublasStatus_t get(const void *object, const attribute *member, void *to, size_t size,
-                   size_t *written)
-{
-    if (!object || !member || (size == 0 ? !written : !to || size != member->size))
-        return CUBLAS_STATUS_INVALID_VALUE;
-    if (size > 0)
-        memcpy(to, static_cast<const char *>(object) + member->offset, size);
-    if (written)
-        *written = member->size;
-    return CUBLAS_STATUS_SUCCESS;
-}
-
-template <class Opaque, class Contents>
-cublasStatus_t initialise(Opaque *object, const Contents &contents)
-{
-    static_assert(sizeof(Contents) <= sizeof(Opaque));
-    if (!object)
-        return CUBLAS_STATUS_INVALID_VALUE;
-    memcpy(object, &contents, sizeof contents);
-    return CUBLAS_STATUS_SUCCESS;
-}
 
 template <class Contents, class Opaque> Contents contents_of(const Opaque *object)
 {
@@ -132,12 +104,6 @@ cublasStatus_t destroy(void *object)
     return CUBLAS_STATUS_SUCCESS;
 }
 
-#define LT_TRY(call)                                                                               \
-    do {                                                                                           \
-        if (cublasStatus_t status = (call))                                                        \
-            return status;                                                                         \
-    } while (0)
-
 struct matrix {
     const void *start;
     cublasLtMatrixLayout_t description;
@@ -150,7 +116,8 @@ cublasStatus_t place(const matrix &given, int32_t wanted, uint64_t rows, uint64_
     const layout laid = contents_of<layout>(given.description);
     const bool is_turned = wanted != CUBLAS_OP_N;
     if (wanted < CUBLAS_OP_N || wanted > CUBLAS_OP_C || laid.batch != output.batch ||
-        laid.rows != (is_turned ? columns : rows) || laid.columns != (is_turned ? rows : columns))
+        laid.batch_mode != output.batch_mode || laid.rows != (is_turned ? columns : rows) ||
+        laid.columns != (is_turned ? rows : columns))
         return CUBLAS_STATUS_INVALID_VALUE;
     if ((laid.order != CUBLASLT_ORDER_COL && laid.order != CUBLASLT_ORDER_ROW) || laid.plane_offset)
         __plw_cuda_refuse("cuBLASLt's tiled and planar layouts");
@@ -164,17 +131,14 @@ cublasStatus_t place(const matrix &given, int32_t wanted, uint64_t rows, uint64_
     return CUBLAS_STATUS_SUCCESS;
 }
 
-bool is_8_bit_float(int64_t type)
-{
-    return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2;
-}
-
 void add_epilogue(const operation &wanted, plw_product_form &product)
 {
     int64_t bias_type = product.d.type;
     if (product.d.type == CUDA_R_8I)
         bias_type = CUDA_R_32F;
-    else if (is_8_bit_float(product.a.type) && product.d.type == CUDA_R_32F)
+    else if (plw_element_is_8_bit_float(product.d.type))
+        bias_type = product.c.type;
+    else if (plw_element_is_8_bit_float(product.a.type) && product.d.type == CUDA_R_32F)
         bias_type = CUDA_R_16BF;
     product.epilogue = wanted.epilogue;
     product.bias = {__plw_pointer_to(wanted.bias),
@@ -184,14 +148,24 @@ void add_epilogue(const operation &wanted, plw_product_form &product)
                    wanted.aux_stride};
     product.a_scale = __plw_pointer_to(wanted.a_scale);
     product.b_scale = __plw_pointer_to(wanted.b_scale);
+    product.c_scale = __plw_pointer_to(wanted.c_scale);
+    product.d_scale = __plw_pointer_to(wanted.d_scale);
+    product.d_maximum = __plw_pointer_to(wanted.d_maximum);
 }
 
-void refuse_what_is_lacking(const operation &wanted, const layout &output)
+void refuse_what_is_lacking(const operation &wanted, const layout &input, const layout &output)
 {
     if (wanted.pointer_mode > CUBLASLT_POINTER_MODE_DEVICE)
         __plw_cuda_refuse("cuBLASLt's vectors of alphas");
-    if (is_8_bit_float(output.type) || wanted.c_scale || wanted.d_scale || wanted.d_maximum)
-        __plw_cuda_refuse("cuBLASLt's output in 8-bit floats, with its scales and its maximum");
+    if (wanted.a_scaling || wanted.b_scaling || wanted.c_scaling || wanted.d_scaling ||
+        wanted.d_out_scale)
+        __plw_cuda_refuse("cuBLASLt's scales for blocks and vectors");
+    if (!plw_element_is_8_bit_float(output.type) && (wanted.d_scale || wanted.d_maximum))
+        __plw_cuda_refuse("cuBLASLt's scale and maximum of an output that is not in 8-bit floats");
+    const bool is_plain =
+        wanted.epilogue == CUBLASLT_EPILOGUE_DEFAULT && !plw_element_is_8_bit_float(input.type);
+    if (output.batch_mode == CUBLASLT_BATCH_MODE_POINTER_ARRAY && !is_plain)
+        __plw_cuda_refuse("cuBLASLt's tables of pointers with an epilogue or 8-bit floats");
 }
 
 cublasStatus_t describe(cublasLtHandle_t handle, cublasLtMatmulDesc_t description, matrix a,
@@ -204,19 +178,22 @@ cublasStatus_t describe(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptio
     const operation wanted = contents_of<operation>(description);
     const layout first = contents_of<layout>(a.description);
     const layout output = contents_of<layout>(d.description);
-    refuse_what_is_lacking(wanted, output);
+    refuse_what_is_lacking(wanted, first, output);
 
-    call = {PLW_ROUTINE_lt_matmul, wanted.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE};
+    const bool is_by_tables = output.batch_mode == CUBLASLT_BATCH_MODE_POINTER_ARRAY;
+    call = {is_by_tables ? PLW_ROUTINE_gemm_by_tables : PLW_ROUTINE_lt_matmul,
+            wanted.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE};
     plw_product_form &product = call.as.product;
     const uint64_t m = output.rows, n = output.columns;
     const uint64_t k = wanted.transa == CUBLAS_OP_N ? first.columns : first.rows;
     int64_t on_c, on_d;
-    product = {
-        0, 0, int64_t(m), int64_t(n), int64_t(k), output.batch, wanted.compute, wanted.scale_type};
-    LT_TRY(place(a, wanted.transa, m, k, output, product.a, product.transa));
-    LT_TRY(place(b, wanted.transb, k, n, output, product.b, product.transb));
-    LT_TRY(place(c, wanted.transc, m, n, output, product.c, on_c));
-    LT_TRY(place(d, CUBLAS_OP_N, m, n, output, product.d, on_d));
+    product = {0, 0, int64_t(m), int64_t(n), int64_t(k), output.batch};
+    product.compute = __plw_without_emulation(wanted.compute);
+    product.scalar_type = wanted.scale_type;
+    __PLW_BLAS_TRY(place(a, wanted.transa, m, k, output, product.a, product.transa));
+    __PLW_BLAS_TRY(place(b, wanted.transb, k, n, output, product.b, product.transb));
+    __PLW_BLAS_TRY(place(c, wanted.transc, m, n, output, product.c, on_c));
+    __PLW_BLAS_TRY(place(d, CUBLAS_OP_N, m, n, output, product.d, on_d));
     add_epilogue(wanted, product);
     if (on_c != PLW_AS_STORED || wanted.fill_mode != CUBLAS_FILL_MODE_FULL)
         return CUBLAS_STATUS_NOT_SUPPORTED;
@@ -276,7 +253,7 @@ cublasStatus_t cublasLtMatmulDescInit(cublasLtMatmulDesc_t description, cublasCo
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *out, cublasComputeType_t compute,
                                         cudaDataType scale_type)
 {
-    LT_TRY(create(out));
+    __PLW_BLAS_TRY(create(out));
     return cublasLtMatmulDescInit(*out, compute, scale_type);
 }
 
@@ -289,7 +266,7 @@ cublasStatus_t cublasLtMatrixLayoutInit(cublasLtMatrixLayout_t description, cuda
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *out, cudaDataType type,
                                           uint64_t rows, uint64_t columns, int64_t leading)
 {
-    LT_TRY(create(out));
+    __PLW_BLAS_TRY(create(out));
     return cublasLtMatrixLayoutInit(*out, type, rows, columns, leading);
 }
 
@@ -300,8 +277,19 @@ cublasStatus_t cublasLtMatmulPreferenceInit(cublasLtMatmulPreference_t descripti
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *out)
 {
-    LT_TRY(create(out));
+    __PLW_BLAS_TRY(create(out));
     return cublasLtMatmulPreferenceInit(*out);
+}
+
+cublasStatus_t cublasLtEmulationDescInit(cublasLtEmulationDesc_t description)
+{
+    return initialise(description, emulation{});
+}
+
+cublasStatus_t cublasLtEmulationDescCreate(cublasLtEmulationDesc_t *out)
+{
+    __PLW_BLAS_TRY(create(out));
+    return cublasLtEmulationDescInit(*out);
 }
 
 #define DEFINE_DESCRIPTOR(Name, Attribute, attributes)                                             \
@@ -324,25 +312,16 @@ DEFINE_DESCRIPTOR(cublasLtMatmulDesc, cublasLtMatmulDescAttributes_t, operation_
 DEFINE_DESCRIPTOR(cublasLtMatrixLayout, cublasLtMatrixLayoutAttribute_t, layout_attributes)
 DEFINE_DESCRIPTOR(cublasLtMatmulPreference, cublasLtMatmulPreferenceAttributes_t,
                   preference_attributes)
+DEFINE_DESCRIPTOR(cublasLtEmulationDesc, cublasLtEmulationDescAttributes_t, emulation_attributes)
 
-/* There is one algorithm, which needs none of the program's workspace. */
-cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
-                                              cublasLtMatmulDesc_t description,
-                                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
-                                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
-                                              cublasLtMatmulPreference_t wishes, int wanted,
-                                              cublasLtMatmulHeuristicResult_t *results, int *found)
+cublasStatus_t __plw_lt_check(cublasLtHandle_t handle, cublasLtMatmulDesc_t description,
+                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d)
 {
-    if (!wishes || wanted <= 0 || !results || !found)
-        return CUBLAS_STATUS_INVALID_VALUE;
-    *found = 0;
     plw_call call;
-    LT_TRY(describe(handle, description, {nullptr, a}, {nullptr, b}, {nullptr, c}, {nullptr, d},
-                    call));
-    LT_TRY(__plw_blas_status(__plw_cuda_check_call(&call, true)));
-    results[0] = {{}, 0, CUBLAS_STATUS_SUCCESS, 1};
-    *found = 1;
-    return CUBLAS_STATUS_SUCCESS;
+    __PLW_BLAS_TRY(describe(handle, description, {nullptr, a}, {nullptr, b}, {nullptr, c},
+                            {nullptr, d}, call));
+    return __plw_blas_status(__plw_cuda_check_call(&call, true));
 }
 
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t description,
@@ -353,8 +332,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
                               size_t, cudaStream_t stream)
 {
     plw_call call;
-    LT_TRY(describe(handle, description, {a, a_layout}, {b, b_layout}, {c, c_layout}, {d, d_layout},
-                    call));
+    __PLW_BLAS_TRY(describe(handle, description, {a, a_layout}, {b, b_layout}, {c, c_layout},
+                            {d, d_layout}, call));
     plw_product_form &product = call.as.product;
     size_t size = plw_element_size(product.scalar_type);
     if (!__plw_set_scalar(call, product.alpha, alpha, size) ||
@@ -363,5 +342,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
     /* Where beta is zero, there need be no c. */
     if (!call.has_device_scalars && __plw_is_zero(product.beta) && product.c.type == product.d.type)
         product.c = product.d;
+    if (call.routine == PLW_ROUTINE_gemm_by_tables &&
+        memcmp(&product.c, &product.d, sizeof product.c) != 0)
+        __plw_cuda_refuse("cuBLASLt's tables of pointers with a d apart from c");
     return __plw_blas_status(__plw_call(call, stream));
 }

@@ -31,7 +31,7 @@ int64_t apply_math_mode(cublasMath_t mode, const plw_product_form &product)
     bool is_single = product.a.type == CUDA_R_32F || product.a.type == CUDA_C_32F;
     if (product.compute != CUBLAS_COMPUTE_32F || !is_single)
         return product.compute;
-    switch (mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) {
+    switch (mode & ~__plw_math_flags) {
     case CUBLAS_TF32_TENSOR_OP_MATH:
         return CUBLAS_COMPUTE_32F_FAST_TF32;
     case CUBLAS_TENSOR_OP_MATH:
@@ -41,12 +41,13 @@ int64_t apply_math_mode(cublasMath_t mode, const plw_product_form &product)
     }
 }
 
-cublasStatus_t multiply(cublasHandle_t handle, plw_routine routine, const void *alpha,
-                        const void *beta, plw_product_form product)
+cublasStatus_t describe(cublasHandle_t handle, plw_routine routine, const void *alpha,
+                        const void *beta, plw_product_form product, plw_call &call)
 {
     if (!handle)
         return CUBLAS_STATUS_NOT_INITIALIZED;
-    plw_call call = {routine, handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE};
+    call = {routine, handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE};
+    product.compute = __plw_without_emulation(product.compute);
     product.scalar_type = scalar_type_of(product.compute, product.c.type);
     product.compute = apply_math_mode(handle->math, product);
     size_t size = plw_element_size(product.scalar_type);
@@ -54,6 +55,14 @@ cublasStatus_t multiply(cublasHandle_t handle, plw_routine routine, const void *
         !__plw_set_scalar(call, product.beta, beta, size))
         return CUBLAS_STATUS_INVALID_VALUE;
     call.as.product = product;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t multiply(cublasHandle_t handle, plw_routine routine, const void *alpha,
+                        const void *beta, const plw_product_form &product)
+{
+    plw_call call;
+    __PLW_BLAS_TRY(describe(handle, routine, alpha, beta, product, call));
     return __plw_blas_status(__plw_call(call, handle->stream));
 }
 
@@ -83,6 +92,61 @@ cublasComputeType_t compute_type_of(cublasComputeType_t type)
 } // namespace
 
 /* clang-format off */
+#define GROUPS \
+    cublasHandle_t handle, const cublasOperation_t *transa, const cublasOperation_t *transb, const int *m, \
+    const int *n, const int *k
+/* clang-format on */
+
+/* Each group is a batch, whose pointers follow those of the last. */
+cublasStatus_t cublasGemmGroupedBatchedEx(GROUPS, const void *alphas, const void *const *a,
+                                          cudaDataType a_type, const int *lda, const void *const *b,
+                                          cudaDataType b_type, const int *ldb, const void *betas,
+                                          void *const *c, cudaDataType c_type, const int *ldc,
+                                          int group_count, const int *counts,
+                                          cublasComputeType_t compute)
+{
+    if (!handle)
+        return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    const bool has_lists =
+        transa && transb && m && n && k && alphas && lda && ldb && betas && ldc && counts;
+    if (group_count < 0 || (group_count > 0 && !has_lists))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    const size_t scalar_size =
+        plw_element_size(scalar_type_of(__plw_without_emulation(compute), c_type));
+    const auto for_each_group = [&](auto use) {
+        size_t first = 0;
+        for (int i = 0; i < group_count; first += counts[i++]) {
+            plw_product_form group = {transa[i], transb[i], m[i], n[i], k[i], counts[i], compute};
+            group.a = matrices(a + first, a_type, lda[i]);
+            group.b = matrices(b + first, b_type, ldb[i]);
+            group.c = matrices(c + first, c_type, ldc[i]);
+            const void *alpha = static_cast<const char *>(alphas) + i * scalar_size;
+            const void *beta = static_cast<const char *>(betas) + i * scalar_size;
+            plw_call call;
+            __PLW_BLAS_TRY(describe(handle, PLW_ROUTINE_gemm_by_tables, alpha, beta, group, call));
+            __PLW_BLAS_TRY(__plw_blas_status(use(call)));
+        }
+        return CUBLAS_STATUS_SUCCESS;
+    };
+    /* If one is refused, none is done. */
+    __PLW_BLAS_TRY(
+        for_each_group([](plw_call &call) { return __plw_cuda_check_call(&call, false); }));
+    return for_each_group([&](plw_call &call) { return __plw_call(call, handle->stream); });
+}
+
+/* clang-format off */
+#define DEFINE_GROUPED(name, Number, type) \
+    cublasStatus_t name(GROUPS, const Number *alphas, const Number *const *a, const int *lda, const Number *const *b, \
+                        const int *ldb, const Number *betas, Number *const *c, const int *ldc, int group_count, \
+                        const int *counts) \
+    { \
+        return cublasGemmGroupedBatchedEx(handle, transa, transb, m, n, k, alphas, (const void *const *)a, type, lda, \
+                                          (const void *const *)b, type, ldb, betas, (void *const *)c, type, ldc, \
+                                          group_count, counts, compute_type_of(type)); \
+    }
+
 #define SHAPE cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
 #define MULTIPLY(routine, batch, compute, a, b, c) \
     multiply(handle, PLW_ROUTINE_##routine, alpha, beta, \
@@ -154,3 +218,6 @@ DEFINE_SINGLE(cublasCgemm3m, cuComplex, CUDA_C_32F)
 DEFINE_SINGLE(cublasZgemm3m, cuDoubleComplex, CUDA_C_64F)
 DEFINE_SUMMED_AS(cublasSgemmEx, float)
 DEFINE_SUMMED_AS(cublasCgemmEx, cuComplex)
+DEFINE_SUMMED_AS(cublasCgemm3mEx, cuComplex)
+DEFINE_GROUPED(cublasSgemmGroupedBatched, float, CUDA_R_32F)
+DEFINE_GROUPED(cublasDgemmGroupedBatched, double, CUDA_R_64F)

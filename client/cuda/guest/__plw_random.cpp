@@ -15,16 +15,20 @@
 namespace
 {
 #include "__plw_random_kernels.h"
+#include "__plw_random_sobol.h"
 
 struct algorithm {
     const char *seeding, *drawing; /* the kernels */
     unsigned subsequences, legacy_subsequences;
     size_t state_size;
+    bool is_quasirandom;
 };
 
 constexpr algorithm xorwow = {"seed_xorwow", "draw_xorwow", 4096, 4096, 48};
 constexpr algorithm mrg32k3a = {"seed_mrg32k3a", "draw_mrg32k3a", 81920, 4096, 48};
 constexpr algorithm philox = {"seed_philox", "draw_philox", 65536, 65536, 8};
+constexpr algorithm sobol32 = {"seed_sobol32", "draw_sobol32", sobol_dimensions, 0, 32 * 4, true};
+constexpr algorithm sobol64 = {"seed_sobol64", "draw_sobol64", sobol_dimensions, 0, 64 * 8, true};
 
 constexpr unsigned block_threads = 128;
 } // namespace
@@ -52,7 +56,9 @@ curandStatus_t load_kernels(curandGenerator_t generator)
 {
     char *source, *text;
     size_t size;
-    if (asprintf(&source, "#include <curand_kernel.h>\n%s\n%s\n", shared_source, kernel_source) < 0)
+    const algorithm &kind = *generator->kind;
+    if (asprintf(&source, "#include <curand_kernel.h>\n%s\n%s\n%s\n", shared_source, kernel_source,
+                 kind.is_quasirandom ? sobol_source : "") < 0)
         return CURAND_STATUS_ALLOCATION_FAILED;
     FILE *image = open_memstream(&text, &size);
     if (image) {
@@ -69,7 +75,6 @@ curandStatus_t load_kernels(curandGenerator_t generator)
     free(text);
     if (error != cudaSuccess && __plw_sticky_error() == cudaSuccess)
         __plw_cuda_refuse("cuRAND's host API on a device whose compiler lacks curand_kernel.h");
-    const algorithm &kind = *generator->kind;
     if (error == cudaSuccess)
         error = __plw_cuda_module_kernel(&generator->drawing, generator->module, kind.drawing);
     if (error == cudaSuccess)
@@ -93,6 +98,11 @@ curandStatus_t launch(curandGenerator_t generator, const void *kernel, size_t th
 
 curandStatus_t draw_on_device(curandGenerator_t generator, const request &asked)
 {
+    if (generator->kind->is_quasirandom) {
+        RANDOM_TRY(launch(generator, generator->drawing, asked.count / sobol_run + 1, asked));
+        generator->position += asked.count / generator->subsequences;
+        return CURAND_STATUS_SUCCESS;
+    }
     const bool is_philox = generator->kind == &philox;
     size_t threads = generator->subsequences;
     if (is_philox && asked.count / 4 + 2 < threads)
@@ -116,13 +126,22 @@ curandStatus_t draw_for_host(curandGenerator_t generator, request asked, size_t 
     return status;
 }
 
+size_t count_at_once(curandGenerator_t generator, distribution kind)
+{
+    if (generator->kind->is_quasirandom)
+        return generator->subsequences;
+    return kind >= NORMAL && generator->kind != &philox ? 2 : 1;
+}
+
 template <class Number>
 curandStatus_t generate(curandGenerator_t generator, Number *out, size_t count, distribution kind,
                         double mean = 0, double deviation = 1, bool is_logarithmic = false)
 {
     if (!generator)
         return CURAND_STATUS_NOT_INITIALIZED;
-    if (kind >= NORMAL && generator->kind != &philox && count % 2 != 0)
+    if (kind == BITS && (sizeof *out == 8) != (generator->kind == &sobol64))
+        return CURAND_STATUS_TYPE_ERROR;
+    if (count % count_at_once(generator, kind) != 0)
         return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
     RANDOM_TRY(curandGenerateSeeds(generator));
     if (count == 0)
@@ -141,8 +160,13 @@ curandStatus_t create(curandGenerator_t *out, curandRngType_t type, bool is_for_
         kind = &philox;
     else if (type == CURAND_RNG_PSEUDO_MTGP32 || type == CURAND_RNG_PSEUDO_MT19937)
         __plw_cuda_refuse("cuRAND's Mersenne Twisters");
-    else if (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
-        __plw_cuda_refuse("cuRAND's Sobol generators in the host API");
+    else if (type == CURAND_RNG_QUASI_DEFAULT || type == CURAND_RNG_QUASI_SOBOL32)
+        kind = &sobol32;
+    else if (type == CURAND_RNG_QUASI_SOBOL64)
+        kind = &sobol64;
+    else if (type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 ||
+             type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
+        __plw_cuda_refuse("cuRAND's scrambled Sobol generators");
     else if (type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW)
         return CURAND_STATUS_TYPE_ERROR;
     if (!out)
@@ -150,7 +174,7 @@ curandStatus_t create(curandGenerator_t *out, curandRngType_t type, bool is_for_
     *out = static_cast<curandGenerator_t>(malloc(sizeof **out));
     if (!*out)
         return CURAND_STATUS_ALLOCATION_FAILED;
-    **out = {kind, is_for_host, nullptr, 0, 0, kind->subsequences};
+    **out = {kind, is_for_host, nullptr, 0, 0, kind->is_quasirandom ? 1 : kind->subsequences};
     return CURAND_STATUS_SUCCESS;
 }
 
@@ -225,6 +249,8 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
                                                   unsigned long long seed)
 {
+    if (generator && generator->kind->is_quasirandom)
+        return CURAND_STATUS_TYPE_ERROR;
     return set(generator, &curandGenerator_st::seed, seed);
 }
 
@@ -238,6 +264,9 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
     if (!generator)
         return CURAND_STATUS_NOT_INITIALIZED;
     const algorithm *kind = generator->kind;
+    if (kind->is_quasirandom)
+        return order == CURAND_ORDERING_QUASI_DEFAULT ? CURAND_STATUS_SUCCESS
+                                                      : CURAND_STATUS_OUT_OF_RANGE;
     if (order == CURAND_ORDERING_PSEUDO_SEEDED && kind == &xorwow)
         __plw_cuda_refuse("cuRAND's ordering CURAND_ORDERING_PSEUDO_SEEDED");
     if (order < CURAND_ORDERING_PSEUDO_BEST || order > CURAND_ORDERING_PSEUDO_DYNAMIC ||
@@ -248,15 +277,24 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
                is_legacy ? kind->legacy_subsequences : kind->subsequences);
 }
 
-/* These two are for quasirandom generators. */
-curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned)
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned count)
 {
-    return generator ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_NOT_INITIALIZED;
+    constexpr unsigned most_in_nvidias = 20000;
+    if (!generator)
+        return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator->kind->is_quasirandom)
+        return CURAND_STATUS_TYPE_ERROR;
+    if (count == 0 || count > most_in_nvidias)
+        return CURAND_STATUS_OUT_OF_RANGE;
+    if (count > sobol_dimensions)
+        __plw_cuda_refuse("cuRAND's Sobol generators in more than 16 dimensions");
+    return set(generator, &curandGenerator_st::subsequences, count);
 }
 
-curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *, size_t)
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *out,
+                                      size_t count)
 {
-    return generator ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_NOT_INITIALIZED;
+    return generate(generator, out, count, BITS);
 }
 
 curandStatus_t curandGetVersion(int *version)

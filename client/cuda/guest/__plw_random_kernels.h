@@ -11,13 +11,14 @@
 /* clang-format off */
 __PLW_SHARED(
 enum distribution { BITS, UNIFORM, UNIFORM_DOUBLE, NORMAL, NORMAL_DOUBLE };
+enum { sobol_run = 32 };
 
 struct request {
     void *out;
     unsigned long long count;
     int distribution, is_logarithmic;
     double mean, deviation;
-    /* Numbers come from so many subsequences in turn. */
+    /* Numbers come from so many subsequences in turn. Sobol's are its dimensions. */
     unsigned subsequences;
     unsigned long long seed, position;
     void *states;

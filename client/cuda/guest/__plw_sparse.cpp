@@ -24,6 +24,8 @@ struct cusparseSpMatDescr {
     cusparseIndexType_t outer_type, inner_type;
     cusparseIndexBase_t base;
     cudaDataType type;
+    int batch = 1;
+    int64_t outer_stride, stride;
 };
 
 struct cusparseDnMatDescr {
@@ -31,6 +33,8 @@ struct cusparseDnMatDescr {
     const void *values;
     cudaDataType type;
     cusparseOrder_t order;
+    int batch = 1;
+    int64_t stride;
 };
 
 struct cusparseDnVecDescr {
@@ -106,10 +110,21 @@ int64_t element_of(cusparseIndexType_t type)
     return type == CUSPARSE_INDEX_32I ? PLW_ELEMENT_I : PLW_ELEMENT_INT64;
 }
 
-plw_dense dense_of(const cusparseDnMatDescr &matrix)
+/* Where an array of one of a batch begins. A matrix that is no batch serves for each. */
+template <class Matrix>
+plw_pointer start_of(const Matrix &matrix, int which, const void *first, int64_t stride,
+                     int64_t type)
 {
-    return {__plw_pointer_to(matrix.values), matrix.leading > 0 ? matrix.leading : 1,
-            matrix.order == CUSPARSE_ORDER_ROW};
+    plw_pointer start = __plw_pointer_to(first);
+    if (first && matrix.batch > 1)
+        start.position += uint64_t(which) * stride * plw_element_size(type);
+    return start;
+}
+
+plw_dense dense_of(const cusparseDnMatDescr &matrix, int which)
+{
+    return {start_of(matrix, which, matrix.values, matrix.stride, matrix.type),
+            matrix.leading > 0 ? matrix.leading : 1, matrix.order == CUSPARSE_ORDER_ROW};
 }
 
 struct product {
@@ -123,12 +138,13 @@ struct product {
 
     bool has_matching_sizes() const
     {
-        return (transa ? a->columns : a->rows) == c->rows &&
+        return (a->batch == 1 || a->batch == c->batch) && (b->batch == 1 || b->batch == c->batch) &&
+               (transa ? a->columns : a->rows) == c->rows &&
                (transa ? a->rows : a->columns) == (transb ? b->columns : b->rows) &&
                (transb ? b->rows : b->columns) == c->columns;
     }
 
-    cusparseStatus_t describe(plw_call &call) const
+    cusparseStatus_t describe(plw_call &call, int which) const
     {
         if (!handle)
             return CUSPARSE_STATUS_NOT_INITIALIZED;
@@ -149,12 +165,12 @@ struct product {
                 a->base,
                 element_of(a->outer_type),
                 element_of(a->inner_type),
-                __plw_pointer_to(a->outer),
-                __plw_pointer_to(a->inner),
-                __plw_pointer_to(a->values),
+                start_of(*a, which, a->outer, a->outer_stride, element_of(a->outer_type)),
+                start_of(*a, which, a->inner, a->stride, element_of(a->inner_type)),
+                start_of(*a, which, a->values, a->stride, type),
                 c->columns,
-                dense_of(*b),
-                dense_of(*c)};
+                dense_of(*b, which),
+                dense_of(*c, which)};
         const size_t size = plw_element_size(type);
         const bool has_scalars = __plw_set_scalar(call, form.alpha, alpha, size) &&
                                  __plw_set_scalar(call, form.beta, beta, size);
@@ -163,14 +179,33 @@ struct product {
 
     cusparseStatus_t attempt(bool runs) const
     {
+        cusparseStatus_t status = attempt_one(runs, 0);
+        for (int which = 1; runs && status == success && which < c->batch; which++)
+            status = attempt_one(runs, which);
+        return status;
+    }
+
+    cusparseStatus_t attempt_one(bool runs, int which) const
+    {
         plw_call call;
-        if (cusparseStatus_t status = describe(call))
+        if (cusparseStatus_t status = describe(call, which))
             return status;
         return __plw_status_of(
             runs ? __plw_call(call, handle->stream) : __plw_cuda_check_call(&call, true), invalid,
             CUSPARSE_STATUS_NOT_SUPPORTED, CUSPARSE_STATUS_EXECUTION_FAILED);
     }
 };
+
+cusparseStatus_t set_batch(cusparseSpMatDescr_t a, cusparseFormat_t format, int count,
+                           int64_t outer_stride, int64_t stride)
+{
+    if (!a || a->format != format || count < 1 || outer_stride < 0 || stride < 0)
+        return invalid;
+    a->batch = count;
+    a->outer_stride = outer_stride;
+    a->stride = stride;
+    return success;
+}
 
 const cusparseDnMatDescr *column_of(cusparseConstDnVecDescr_t vector)
 {
@@ -235,6 +270,37 @@ cusparseStatus_t cusparseSpMatGetSize(cusparseConstSpMatDescr_t a, int64_t *rows
 {
     return a && give(rows, a->rows) && give(columns, a->columns) && give(count, a->count) ? success
                                                                                           : invalid;
+}
+
+cusparseStatus_t cusparseCooSetStridedBatch(cusparseSpMatDescr_t a, int count, int64_t stride)
+{
+    return set_batch(a, CUSPARSE_FORMAT_COO, count, stride, stride);
+}
+
+cusparseStatus_t cusparseCsrSetStridedBatch(cusparseSpMatDescr_t a, int count,
+                                            int64_t offsets_stride, int64_t stride)
+{
+    return set_batch(a, CUSPARSE_FORMAT_CSR, count, offsets_stride, stride);
+}
+
+cusparseStatus_t cusparseSpMatGetStridedBatch(cusparseConstSpMatDescr_t a, int *count)
+{
+    return a && give(count, a->batch) ? success : invalid;
+}
+
+cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t b, int count, int64_t stride)
+{
+    if (!b || count < 1 || stride < 0)
+        return invalid;
+    b->batch = count;
+    b->stride = stride;
+    return success;
+}
+
+cusparseStatus_t cusparseDnMatGetStridedBatch(cusparseConstDnMatDescr_t b, int *count,
+                                              int64_t *stride)
+{
+    return b && give(count, b->batch) && give(stride, b->stride) ? success : invalid;
 }
 
 cusparseStatus_t cusparseSpMatGetFormat(cusparseConstSpMatDescr_t a, cusparseFormat_t *format)

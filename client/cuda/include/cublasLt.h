@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cublas_v2.h"
+#include "placewire/lt_algorithms.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -16,6 +17,9 @@ typedef struct {
 typedef struct {
     uint64_t data[8];
 } cublasLtMatmulPreferenceOpaque_t, *cublasLtMatmulPreference_t;
+typedef struct {
+    uint64_t data[8];
+} cublasLtEmulationDescOpaque_t, *cublasLtEmulationDesc_t;
 
 typedef struct {
     uint64_t data[8];
@@ -86,6 +90,13 @@ typedef enum {
     CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE,
     CUBLASLT_MATMUL_DESC_FAST_ACCUM = 25,
     CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE,
+    CUBLASLT_MATMUL_DESC_A_SCALE_MODE = 31,
+    CUBLASLT_MATMUL_DESC_B_SCALE_MODE,
+    CUBLASLT_MATMUL_DESC_C_SCALE_MODE,
+    CUBLASLT_MATMUL_DESC_D_SCALE_MODE,
+    CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = 36,
+    CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE,
+    CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR,
 } cublasLtMatmulDescAttributes_t;
 
 typedef enum {
@@ -97,6 +108,7 @@ typedef enum {
     CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
     CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
     CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET,
+    CUBLASLT_MATRIX_LAYOUT_BATCH_MODE,
 } cublasLtMatrixLayoutAttribute_t;
 
 typedef enum {
@@ -124,6 +136,37 @@ typedef enum {
     CUBLASLT_MATMUL_PREF_IMPL_MASK = 12,
 } cublasLtMatmulPreferenceAttributes_t;
 
+typedef enum {
+    CUBLASLT_BATCH_MODE_STRIDED,
+    CUBLASLT_BATCH_MODE_POINTER_ARRAY,
+} cublasLtBatchMode_t;
+
+typedef enum {
+    CUBLASLT_POINTER_MODE_MASK_HOST = 1,
+    CUBLASLT_POINTER_MODE_MASK_DEVICE,
+    CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR = 4,
+    CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO = 8,
+    CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST = 16,
+} cublasLtPointerModeMask_t;
+
+typedef enum {
+    CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0,
+    CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F,
+} cublasLtMatmulMatrixScale_t;
+
+typedef enum {
+    CUBLASLT_EMULATION_DESC_STRATEGY,
+    CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT,
+    CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL,
+    CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT,
+    CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET,
+} cublasLtEmulationDescAttributes_t;
+
 #define __PLW_LT_DESCRIPTOR(Name, Attribute, ...)                                                  \
     cublasStatus_t Name##Create(Name##_t *, ##__VA_ARGS__);                                        \
     cublasStatus_t Name##Init(Name##_t, ##__VA_ARGS__);                                            \
@@ -145,7 +188,27 @@ __PLW_LT_DESCRIPTOR(cublasLtMatmulDesc, cublasLtMatmulDescAttributes_t, cublasCo
 __PLW_LT_DESCRIPTOR(cublasLtMatrixLayout, cublasLtMatrixLayoutAttribute_t, cudaDataType,
                     uint64_t rows, uint64_t columns, int64_t leading)
 __PLW_LT_DESCRIPTOR(cublasLtMatmulPreference, cublasLtMatmulPreferenceAttributes_t)
+__PLW_LT_DESCRIPTOR(cublasLtEmulationDesc, cublasLtEmulationDescAttributes_t)
 
+#define __PLW_LT_TYPES                                                                             \
+    cublasLtHandle_t, cublasComputeType_t, cudaDataType scale, cudaDataType a, cudaDataType b,     \
+        cudaDataType c, cudaDataType d
+cublasStatus_t cublasLtMatmulAlgoGetIds(__PLW_LT_TYPES, int wanted, int *ids, int *found);
+cublasStatus_t cublasLtMatmulAlgoInit(__PLW_LT_TYPES, int id, cublasLtMatmulAlgo_t *);
+cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t *,
+                                                 cublasLtMatmulAlgoCapAttributes_t, void *, size_t,
+                                                 size_t *written);
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t *,
+                                                    cublasLtMatmulAlgoConfigAttributes_t, void *,
+                                                    size_t, size_t *written);
+cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(cublasLtMatmulAlgo_t *,
+                                                    cublasLtMatmulAlgoConfigAttributes_t,
+                                                    const void *, size_t);
+cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t, cublasLtMatmulDesc_t,
+                                       cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                                       cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
+                                       const cublasLtMatmulAlgo_t *,
+                                       cublasLtMatmulHeuristicResult_t *);
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t,
                                               cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
                                               cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,

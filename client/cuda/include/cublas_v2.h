@@ -62,12 +62,19 @@ typedef enum {
     CUBLAS_TENSOR_OP_MATH,
     CUBLAS_PEDANTIC_MATH,
     CUBLAS_TF32_TENSOR_OP_MATH,
+    CUBLAS_FP32_EMULATED_BF16X9_MATH,
+    CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = 8,
     CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
 } cublasMath_t;
 typedef enum {
     CUBLAS_ATOMICS_NOT_ALLOWED,
     CUBLAS_ATOMICS_ALLOWED
 } cublasAtomicsMode_t;
+typedef enum {
+    CUBLAS_EMULATION_STRATEGY_DEFAULT,
+    CUBLAS_EMULATION_STRATEGY_PERFORMANT,
+    CUBLAS_EMULATION_STRATEGY_EAGER
+} cublasEmulationStrategy_t;
 
 /* clang-format off */
 typedef enum {
@@ -89,6 +96,7 @@ typedef enum {
     CUBLAS_GEMM_ALGO9_TENSOR_OP, CUBLAS_GEMM_ALGO10_TENSOR_OP, CUBLAS_GEMM_ALGO11_TENSOR_OP,
     CUBLAS_GEMM_ALGO12_TENSOR_OP, CUBLAS_GEMM_ALGO13_TENSOR_OP, CUBLAS_GEMM_ALGO14_TENSOR_OP,
     CUBLAS_GEMM_ALGO15_TENSOR_OP,
+    CUBLAS_GEMM_AUTOTUNE = 999,
 } cublasGemmAlgo_t;
 /* clang-format on */
 
@@ -104,6 +112,8 @@ typedef enum {
     CUBLAS_COMPUTE_32F_FAST_16F = 74,
     CUBLAS_COMPUTE_32F_FAST_16BF = 75,
     CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
+    CUBLAS_COMPUTE_32F_EMULATED_16BFX9 = 78,
+    CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT = 79,
 } cublasComputeType_t;
 
 typedef cudaDataType cublasDataType_t;
@@ -141,7 +151,8 @@ typedef struct cublasContext *cublasHandle_t;
     __PLW_BLAS(Xsy##r2, cublasFillMode_t, int n, const T *alpha, __PLW_IN(T), __PLW_IN(T), __PLW_OUT(T)) \
     __PLW_BLAS(Xsy##mm, cublasSideMode_t, cublasFillMode_t, int m, int n, const T *alpha, __PLW_IN(T), __PLW_TIMES(T)) \
     __PLW_BLAS(Xsy##rk, __PLW_RANK_K(T, Factor), const Factor *beta, __PLW_OUT(T)) \
-    __PLW_BLAS(Xsy##r2k, __PLW_RANK_K(T, T), __PLW_IN(T), const Factor *beta, __PLW_OUT(T))
+    __PLW_BLAS(Xsy##r2k, __PLW_RANK_K(T, T), __PLW_IN(T), const Factor *beta, __PLW_OUT(T)) \
+    cublasStatus_t cublas##Xsy##rkx(cublasHandle_t, __PLW_RANK_K(T, T), __PLW_IN(T), const Factor *beta, __PLW_OUT(T));
 #define __PLW_COMPACT_MIRRORED(Xs, T, Real) \
     __PLW_BLAS(Xs##bmv, cublasFillMode_t, int n, int k, const T *alpha, __PLW_IN(T), __PLW_TIMES(T)) \
     __PLW_BLAS(Xs##pmv, cublasFillMode_t, int n, const T *alpha, const T *packed, __PLW_TIMES(T)) \
@@ -184,12 +195,21 @@ typedef struct cublasContext *cublasHandle_t;
                                    const T *alpha, __PLW_IN(T), const T *beta, __PLW_IN(T), __PLW_OUT(T)); \
     cublasStatus_t cublas##X##dgmm(cublasHandle_t, cublasSideMode_t, int m, int n, __PLW_IN(T), __PLW_IN(T), \
                                    __PLW_OUT(T)); \
+    cublasStatus_t cublas##X##tpttr(cublasHandle_t, cublasFillMode_t, int n, const T *packed, __PLW_OUT(T)); \
+    cublasStatus_t cublas##X##trttp(cublasHandle_t, cublasFillMode_t, int n, __PLW_IN(T), T *packed); \
     cublasStatus_t cublas##X##trsmBatched(cublasHandle_t, __PLW_SIDED_TRIANGLE(T), const T *const *, int, \
                                           T *const *, int, int count); \
     cublasStatus_t cublas##X##getrfBatched(cublasHandle_t, int n, T *const *, int, int *pivots, int *statuses, \
                                            int count);
 
+/* Each group of products has its own operations, sizes, scalars and leading dimensions. */
+#define __PLW_GROUPS \
+    cublasHandle_t, const cublasOperation_t *, const cublasOperation_t *, const int *m, const int *n, const int *k
+
 #define __PLW_REAL_BLAS(X, Ix, T) \
+    cublasStatus_t cublas##X##gemmGroupedBatched(__PLW_GROUPS, const T *alphas, const T *const *, const int *, \
+                                                 const T *const *, const int *, const T *betas, T *const *, \
+                                                 const int *, int group_count, const int *counts); \
     __PLW_EVERY_TYPE(X, Ix, X, T, T) \
     __PLW_INNER_AND_OUTER(X, , T) \
     __PLW_COMPACT_MIRRORED(X##s, T, T) \
@@ -217,6 +237,18 @@ typedef struct cublasContext *cublasHandle_t;
     cublasStatus_t name(__PLW_PRODUCT, const T *alpha, const void *, cudaDataType, int, const void *, cudaDataType, \
                         int, const T *beta, void *, cudaDataType, int);
 
+/* A vector or a matrix whose type is an argument. */
+#define __PLW_ANY_IN const void *, cudaDataType, int
+#define __PLW_ANY_OUT void *, cudaDataType, int
+#define __PLW_EX(name, ...) cublasStatus_t cublas##name##Ex(cublasHandle_t, int n, __VA_ARGS__, cudaDataType working_type);
+#define __PLW_RANK_K_EX(name, Factor) \
+    cublasStatus_t cublas##name##Ex(cublasHandle_t, cublasFillMode_t, cublasOperation_t, int n, int k, \
+                                    const Factor *alpha, __PLW_ANY_IN, const Factor *beta, __PLW_ANY_OUT);
+
+#define __PLW_BLAS_SETTING(Name, Value) \
+    cublasStatus_t cublasGet##Name(cublasHandle_t, Value *); \
+    cublasStatus_t cublasSet##Name(cublasHandle_t, Value);
+
 /* The mixed products give each array's type. */
 #define __PLW_MIXED_PRODUCTS(Compute)                                                              \
     cublasStatus_t cublasGemmEx(                                                                   \
@@ -241,12 +273,14 @@ __PLW_BLAS(SetStream, cudaStream_t)
 __PLW_BLAS(GetPointerMode, cublasPointerMode_t *)
 __PLW_BLAS(SetPointerMode, cublasPointerMode_t)
 __PLW_BLAS(SetWorkspace, void *, size_t)
-cublasStatus_t cublasGetMathMode(cublasHandle_t, cublasMath_t *);
-cublasStatus_t cublasSetMathMode(cublasHandle_t, cublasMath_t);
-cublasStatus_t cublasGetAtomicsMode(cublasHandle_t, cublasAtomicsMode_t *);
-cublasStatus_t cublasSetAtomicsMode(cublasHandle_t, cublasAtomicsMode_t);
-cublasStatus_t cublasGetSmCountTarget(cublasHandle_t, int *);
-cublasStatus_t cublasSetSmCountTarget(cublasHandle_t, int);
+__PLW_BLAS_SETTING(MathMode, cublasMath_t)
+__PLW_BLAS_SETTING(AtomicsMode, cublasAtomicsMode_t)
+__PLW_BLAS_SETTING(SmCountTarget, int)
+__PLW_BLAS_SETTING(EmulationStrategy, cublasEmulationStrategy_t)
+__PLW_BLAS_SETTING(EmulationSpecialValuesSupport, cudaEmulationSpecialValuesSupport)
+__PLW_BLAS_SETTING(FixedPointEmulationMantissaControl, cudaEmulationMantissaControl)
+__PLW_BLAS_SETTING(FixedPointEmulationMaxMantissaBitCount, int)
+__PLW_BLAS_SETTING(FixedPointEmulationMantissaBitOffset, int)
 cublasStatus_t cublasGetProperty(libraryPropertyType, int *);
 size_t cublasGetCudartVersion(void);
 const char *cublasGetStatusName(cublasStatus_t);
@@ -263,6 +297,21 @@ __PLW_BATCHED_GEMMS(H, __half)
 __PLW_MIXED_PRODUCTS(cublasComputeType_t)
 __PLW_GEMM_SUMMED_AS(cublasSgemmEx, float)
 __PLW_GEMM_SUMMED_AS(cublasCgemmEx, cuComplex)
+__PLW_GEMM_SUMMED_AS(cublasCgemm3mEx, cuComplex)
+cublasStatus_t cublasGemmGroupedBatchedEx(__PLW_GROUPS, const void *alphas, const void *const *, cudaDataType,
+                                          const int *, const void *const *, cudaDataType, const int *,
+                                          const void *betas, void *const *, cudaDataType, const int *,
+                                          int group_count, const int *counts, cublasComputeType_t);
+__PLW_EX(Axpy, const void *alpha, cudaDataType, __PLW_ANY_IN, __PLW_ANY_OUT)
+__PLW_EX(Scal, const void *alpha, cudaDataType, __PLW_ANY_OUT)
+__PLW_EX(Nrm2, __PLW_ANY_IN, void *result, cudaDataType)
+__PLW_EX(Dot, __PLW_ANY_IN, __PLW_ANY_IN, void *result, cudaDataType)
+__PLW_EX(Dotc, __PLW_ANY_IN, __PLW_ANY_IN, void *result, cudaDataType)
+__PLW_EX(Rot, __PLW_ANY_OUT, __PLW_ANY_OUT, const void *cosine, const void *sine, cudaDataType)
+__PLW_RANK_K_EX(Csyrk, cuComplex)
+__PLW_RANK_K_EX(Csyrk3m, cuComplex)
+__PLW_RANK_K_EX(Cherk, float)
+__PLW_RANK_K_EX(Cherk3m, float)
 __PLW_END_C
 
 /* Before CUDA 11. */

@@ -158,6 +158,11 @@ __PLW_SPARSE_DESCRIPTOR(SpMat)
 __PLW_SPARSE_DESCRIPTOR(DnMat)
 __PLW_SPARSE_DESCRIPTOR(DnVec)
 cusparseStatus_t cusparseSpMatGetSize(cusparseConstSpMatDescr_t, int64_t *rows, int64_t *columns, int64_t *count);
+cusparseStatus_t cusparseCooSetStridedBatch(cusparseSpMatDescr_t, int count, int64_t stride);
+cusparseStatus_t cusparseCsrSetStridedBatch(cusparseSpMatDescr_t, int count, int64_t offsets_stride, int64_t stride);
+cusparseStatus_t cusparseSpMatGetStridedBatch(cusparseConstSpMatDescr_t, int *count);
+cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t, int count, int64_t stride);
+cusparseStatus_t cusparseDnMatGetStridedBatch(cusparseConstDnMatDescr_t, int *count, int64_t *stride);
 cusparseStatus_t cusparseSpMatGetFormat(cusparseConstSpMatDescr_t, cusparseFormat_t *);
 cusparseStatus_t cusparseSpMatGetIndexBase(cusparseConstSpMatDescr_t, cusparseIndexBase_t *);
 

@@ -18,16 +18,41 @@ typedef enum cudaDataType_t {
     CUDA_C_32U = 13,
     CUDA_R_16BF = 14,
     CUDA_C_16BF = 15,
+    CUDA_R_4I = 16,
+    CUDA_C_4I = 17,
+    CUDA_R_4U = 18,
+    CUDA_C_4U = 19,
     CUDA_R_16I = 20,
+    CUDA_C_16I = 21,
     CUDA_R_16U = 22,
+    CUDA_C_16U = 23,
     CUDA_R_64I = 24,
+    CUDA_C_64I = 25,
     CUDA_R_64U = 26,
+    CUDA_C_64U = 27,
     CUDA_R_8F_E4M3 = 28,
     CUDA_R_8F_E5M2 = 29,
-} cudaDataType;
+    CUDA_R_8F_UE4M3 = 28,
+    CUDA_R_8F_UE8M0 = 30,
+    CUDA_R_6F_E2M3 = 31,
+    CUDA_R_6F_E3M2 = 32,
+    CUDA_R_4F_E2M1 = 33,
+} cudaDataType, cudaDataType_t;
+
+typedef enum cudaEmulationMantissaControl_t {
+    CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+} cudaEmulationMantissaControl, cudaEmulationMantissaControl_t;
+
+typedef enum cudaEmulationSpecialValuesSupport_t {
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT = 0xffff
+} cudaEmulationSpecialValuesSupport, cudaEmulationSpecialValuesSupport_t;
 
 typedef enum libraryPropertyType_t {
     MAJOR_VERSION,
     MINOR_VERSION,
     PATCH_LEVEL
-} libraryPropertyType;
+} libraryPropertyType, libraryPropertyType_t;

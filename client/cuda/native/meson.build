@@ -11,6 +11,8 @@ guest_sources = files(
   '../guest/__plw_blas.cpp',
   '../guest/__plw_blas_handles.cpp',
   '../guest/__plw_blas_lt.cpp',
+  '../guest/__plw_blas_lt_algorithms.cpp',
+  '../guest/__plw_blas_mixed.cpp',
   '../guest/__plw_blas_products.cpp',
   '../guest/__plw_boxes.cpp',
   '../guest/__plw_capture.cpp',

@@ -37,6 +37,7 @@ backend_sources += files(
   'routines/extensions.c',
   'routines/openblas.c',
   'routines/product.c',
+  'routines/short_vectors.c',
   'routines/sparse.c',
   'routines/tables.c',
   'services.c',

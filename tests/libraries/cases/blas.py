@@ -251,12 +251,24 @@ class Cases:
             for rank, arguments, change in [
                 ("rk", [factors, *strided(as_)], factor * a @ apply(mirror, a)),
                 ("r2k", [alphas, *strided(as_, bs)], cross + apply(mirror, cross)),
+                ("rkx", [alphas, *strided(as_, bs)], cross),
             ]:
                 _, c = self.mirrored(self.n, mirror)
                 cs = self.script.matrices(self.type, c)
                 shape = self.uplo, operation, self.n, self.k
                 self.call(kind + rank, *shape, *arguments, betas, *strided(cs))
-                self.script.expect(cs, np.where(triangle(self.uplo, self.n), change + beta * c, c))
+                updated = np.where(triangle(self.uplo, self.n), change + beta * c, c)
+                if mirror == H:
+                    np.fill_diagonal(updated, updated.diagonal().real)
+                self.script.expect(cs, updated)
+
+    def check_packing(self):
+        (a, as_), (b, bs) = self.matrix(self.n, self.n), self.matrix(self.n, self.n)
+        packed = self.script.place(self.type, self.pack(b))
+        self.call("trttp", self.uplo, self.n, *strided(as_), packed)
+        self.script.expect(packed, self.pack(a))
+        self.call("tpttr", self.uplo, self.n, packed, *strided(bs))
+        self.script.expect(bs, np.where(triangle(self.uplo, self.n), a, b))
 
     def check_triangular_by_matrix(self):
         a = np.array([self.triangular(self.n if self.side else self.m) for _ in range(2)])

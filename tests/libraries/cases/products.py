@@ -11,6 +11,7 @@ from script import (
     INT8,
     INT32,
     INT64,
+    UINT8,
     C,
     D,
     H,
@@ -23,6 +24,7 @@ from script import (
 )
 
 COMPUTE_16F, COMPUTE_32F, COMPUTE_64F, COMPUTE_32I, FAST_TF32 = 64, 68, 70, 72, 77
+EMULATED_32F, EMULATED_64F = 78, 79
 NOT_SUPPORTED = 15
 ANY_ALGORITHM = -1
 
@@ -103,6 +105,41 @@ def check_gemm(script, handle, types, kind, is_typed):
             script.expect(stored, result)
     else:
         script.expect(stored, product.result)
+
+
+def check_groups(script, handle, types, is_typed):
+    script.case("groups of products", *(type.code for type in types[1:]))
+    script.has_device_scalars = False
+    script.call("cublasSetPointerMode", handle, 0)
+    counts = [2, 1]
+    groups = [Product(script, types, [script.between(1, 6) for _ in "mnk"], n) for n in counts]
+
+    def listed(member, type=INT32):
+        return script.host(type, [getattr(group, member) for group in groups])
+
+    words = []
+    for member, type in zip("abc", (types[2], types[2], types[3]), strict=True):
+        stored = [script.separate_matrices(type, getattr(group, member)) for group in groups]
+        matrices = [one for _, each in stored for one in each]
+        steps = script.host(INT32, [table.step for table, _ in stored])
+        words.append([script.table(matrices), *([] if is_typed else [type.code]), steps])
+    script.call(
+        f"cublas{types[3].letter}gemmGroupedBatched" if is_typed else "cublasGemmGroupedBatchedEx",
+        *(handle, *map(listed, ("on_a", "on_b", "m", "n", "k"))),
+        *(listed("alpha", types[1]), *words[0], *words[1], listed("beta", types[1]), *words[2]),
+        *(len(counts), script.host(INT32, counts), *([] if is_typed else [types[0]])),
+    )
+    results = [result for group in groups for result in group.result]
+    for stored, result in zip(matrices, results, strict=True):
+        script.expect(stored, result)
+
+
+def check_emulation(script, handle):
+    script.case("emulation's settings")
+    script.call("SetEmulationStrategy", handle, 2)
+    script.call("SetEmulationStrategy", handle, 3, status=INVALID_VALUE)
+    check_gemm(script, handle, (EMULATED_32F, S, S, S), "", is_typed=False)
+    check_gemm(script, handle, (EMULATED_64F, Z, Z, Z), "", is_typed=False)
 
 
 def check_gemm_modes(script, handle):
@@ -250,6 +287,67 @@ def check_8_bit_floats(script, handle, b_type):
     case.multiply(scaled, b_type=b_type, tolerance=1e-3)
 
 
+def check_8_bit_output(script, handle, type):
+    script.case("an output in 8-bit floats", type.code)
+    case = LtCase(script, handle, (COMPUTE_32F, S, E4M3, BFLOAT16), (16, 16, 32), operations=(T, N))
+    product, maximum = case.product, script.place(S, 1e6)
+    # Small numbers round, and the largest saturate.
+    scale = 256 if type is E4M3 else 32768
+    for attribute, buffer in {
+        19: script.place(S, 2),
+        20: script.place(S, scale),
+        21: maximum,
+    }.items():
+        case.point(attribute, buffer)
+    a, b = case.lay_out(E4M3, product.a, False), case.lay_out(type, product.b, False)
+    c = case.lay_out(BFLOAT16, product.c, False)
+    d, layout = script.place(UINT8, np.zeros(16 * 16)), script.slot()
+    script.call("cublasLtMatrixLayoutCreate", layout, type.code, 16, 16, 16)
+    operands = script.scalar(S, 0.25), *a, *b, script.scalar(S, 0.5), *c, d, layout.value
+    script.call("cublasLtMatmul", handle, case.operation.value, *operands, 0, 0, 0, 0)
+
+    exact = (product.used_a @ product.used_b / 4 + product.c)[0].T.ravel()
+    halves = np.arange(0x7F if type is E4M3 else 0x7C, dtype=np.uint16) << (
+        7 if type is E4M3 else 8
+    )
+    magnitudes = halves.view(np.float16).astype(float) * (256 if type is E4M3 else 1)
+    errors = abs(abs(exact * scale)[:, None] - magnitudes) + np.arange(len(halves)) % 2 * 1e-9
+    script.expect(d, np.where(exact == 0, np.nan, errors.argmin(1) + 128 * (exact < 0)))
+    script.expect(maximum, abs(exact).max())
+
+
+def check_lt_tables(script, handle):
+    script.case("cuBLASLt's tables of pointers")
+    case = LtCase(script, handle, MIXED[0], (8, 16, 24), 2)
+    product, operands = case.product, []
+    for values in (product.a, product.b, product.c):
+        (table, each), layout = script.separate_matrices(HALF, values, 8), script.slot()
+        script.call("cublasLtMatrixLayoutCreate", layout, HALF.code, *values.shape[1:], table.step)
+        for setting in ((5, INT32, 2), (8, INT32, 1)):
+            case.set(*setting, "cublasLtMatrixLayoutSetAttribute", layout)
+        operands.append((table, layout.value))
+    a, b, c = operands
+    given = product.alphas, *a, *b, product.betas, *c, *c
+    script.call("cublasLtMatmul", handle, case.operation.value, *given, 0, 0, 0, 0)
+    for stored, result in zip(each, product.result, strict=True):
+        script.expect(stored, result)
+
+
+def check_lt_algorithms(script, handle):
+    script.case("cuBLASLt's algorithms")
+    types = handle, COMPUTE_32F, *[S.code] * 5
+    first, found, tile = (script.host(INT32, value) for value in (-1, 0, 15))
+    algorithm = script.host(INT64, [0] * 8)
+    script.call("cublasLtMatmulAlgoGetIds", *types, 1, first, found)
+    script.expect(found, 1)
+    script.call("cublasLtMatmulAlgoInit", *types, 0, algorithm)
+    script.call("cublasLtMatmulAlgoConfigSetAttribute", algorithm, 1, tile, 4)
+    script.call("cublasLtMatmulAlgoConfigGetAttribute", algorithm, 1, found, 4, 0)
+    script.expect(found, 15)
+    script.call("cublasLtMatmulAlgoCapGetAttribute", algorithm, 5, found, 4, 0)
+    script.call("cublasLtMatmulAlgoConfigSetAttribute", algorithm, 1, tile, 2, status=INVALID_VALUE)
+
+
 def check_lt_attributes(script):
     script.case("cuBLASLt's attributes")
     operation, value, size = script.slot(), script.host(INT32, 0), script.host(INT32, [0, 0])
@@ -269,6 +367,9 @@ def write_cases(script):
             check_gemm(script, handle, types, kind, is_typed=True)
         for types in UNIFORM + MIXED:
             check_gemm(script, handle, types, kind, is_typed=False)
+    for types in (*UNIFORM[:2], MIXED[0]):
+        check_groups(script, handle, types, is_typed=types in UNIFORM)
+    check_emulation(script, handle)
     check_gemm_modes(script, handle)
     script.call("cublasDestroy", handle)
 
@@ -288,4 +389,7 @@ def write_cases(script):
     check_epilogue(script, handle.value, BIAS, UNIFORM[1], (8, 8, 520))
     for b_type in (E4M3, E5M2):
         check_8_bit_floats(script, handle.value, b_type)
+        check_8_bit_output(script, handle.value, b_type)
+    check_lt_tables(script, handle.value)
+    check_lt_algorithms(script, handle.value)
     script.call("cublasLtDestroy", handle.value)

@@ -50,6 +50,7 @@ Z = Type("Z", 5, np.complex128, 1e-12)
 HALF = Type("H", 2, np.float16, 2e-3)
 BFLOAT16 = Type("", 14, np.uint16, 1e-2)
 INT8 = Type("", 3, np.int8, 0)
+UINT8 = Type("", 8, np.uint8, 0)
 INT32 = Type("", 10, np.int32, 0)
 INT64 = Type("", 24, np.int64, 0)
 E4M3 = Type("", 28, np.uint8, 0)
@@ -164,9 +165,12 @@ class Script:
         """Gives their table, and each of them."""
         first = self.matrices(type, values[0], multiple=multiple)
         each = [first, *(self.place(type, one, first.positions) for one in values[1:])]
+        return self.table(each, first.step), each
+
+    def table(self, buffers, step=0):
         self.count += 1
-        self.write("table", self.count, len(each), *each)
-        return Buffer(self.count, INT64, np.empty(0), np.empty(0), first.step), each
+        self.write("table", self.count, len(buffers), *buffers)
+        return Buffer(self.count, INT64, np.empty(0), np.empty(0), step)
 
     def call(self, function, *arguments, status=0):
         self.functions.add(function)
@@ -179,7 +183,7 @@ class Script:
         expected[buffer.positions] = values
         numbers = expected.view(float)
         bound = (tolerance or type.tolerance) * np.nanmax(np.abs(numbers), initial=1)
-        letter = "B" if type is BFLOAT16 else np.dtype(type.real.dtype).char
+        letter = {BFLOAT16: "B", UINT8: "u"}.get(type, np.dtype(type.real.dtype).char)
         self.write("expect", buffer.number, letter, bound, numbers.size, payload=numbers.tobytes())
 
 

@@ -62,6 +62,31 @@ def check_product(script, handle, type, format, by_matrix):
         script.call("cusparseDestroyDnMat" if by_matrix else "cusparseDestroyDnVec", description)
 
 
+def check_batch(script, handle):
+    script.case("a batch of sparse products")
+    script.call("cusparseSetPointerMode", handle, 0)
+    pattern = scipy.sparse.csr_matrix(np.tri(5, 4))
+    values, b, c = (script.values(S, 3, *shape) for shape in ((pattern.nnz,), (4, 2), (5, 2)))
+    arrays = [script.place(INT32, x) for x in (pattern.indptr, np.tile(pattern.indices, 3))]
+    sparse = script.slot()
+    arrays += [script.place(S, values), 2, 2, 0, S.code]
+    script.call("cusparseCreateCsr", sparse, 5, 4, pattern.nnz, *arrays)
+    script.call("cusparseCsrSetStridedBatch", sparse.value, 3, 0, pattern.nnz)
+    dense = []
+    for matrices in (b, c):
+        stored, description = script.matrices(S, matrices), script.slot()
+        layout = *matrices.shape[1:], stored.step, stored, S.code, BY_COLUMNS
+        script.call("cusparseCreateDnMat", description, *layout)
+        script.call("cusparseDnMatSetStridedBatch", description.value, 3, stored.stride)
+        dense.append(description.value)
+    one, buffer = script.host(S, 1), script.place(INT64, np.zeros(1024))
+    operands = one, sparse.value, dense[0], one, dense[1]
+    script.call("cusparseSpMM", handle, N, N, *operands, S.code, 0, buffer)
+    a = np.zeros((3, 5, 4))
+    a[:, pattern.toarray() != 0] = values
+    script.expect(stored, a @ b + c)
+
+
 def check_refusals(script, handle):
     script.case("what cuSPARSE refuses")
     script.call("cusparseSetPointerMode", handle, 0)
@@ -83,5 +108,6 @@ def write_cases(script):
         for format in ("Csr", "Csr", "Csc", "Coo"):
             for by_matrix in (False, True):
                 check_product(script, handle.value, type, format, by_matrix)
+    check_batch(script, handle.value)
     check_refusals(script, handle.value)
     script.call("cusparseDestroy", handle.value)

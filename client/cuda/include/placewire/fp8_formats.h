@@ -3,8 +3,15 @@
 
 #include "qualifiers.h"
 
+/* The bits of one number, and what holds several. */
+struct __plw_byte_format {
+    static constexpr int __width = 8;
+    typedef unsigned short _Two;
+    typedef unsigned _Four;
+};
+
 /* Only e5m2 has infinities. In e4m3, the one code above the largest number is NaN. */
-template <int __exponent_bits> struct __plw_fp8_format {
+template <int __exponent_bits> struct __plw_fp8_format : __plw_byte_format {
     static constexpr int __fraction_bits = 7 - __exponent_bits;
     static constexpr int __bias = (1 << (__exponent_bits - 1)) - 1;
     static constexpr bool __has_infinity = __exponent_bits == 5;
@@ -45,7 +52,7 @@ template <int __exponent_bits> struct __plw_fp8_format {
 };
 
 /* A power of two, with no sign and no zero. */
-struct __plw_e8m0_format {
+struct __plw_e8m0_format : __plw_byte_format {
     __PLW_HOST_DEVICE unsigned char __narrow(double __value, bool __saturates = true,
                                              bool __rounds_up = true)
     {

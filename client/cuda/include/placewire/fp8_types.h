@@ -1,4 +1,4 @@
-/* The classes of cuda_fp8.h, for one, two and four numbers. Their constructors saturate. */
+/* The classes of cuda_fp8.h and cuda_fp4.h, for one, two and four numbers. They saturate. */
 #pragma once
 
 #ifndef __CUDA_NO_FP8_CONVERSIONS__
@@ -16,7 +16,7 @@ __PLW_HOST_DEVICE unsigned __plw_pack_fp8(_Values... __values)
     const double __sources[] = {__plw_fp8_source(__values)...};
     unsigned __codes = 0;
     for (unsigned __i = 0; __i < sizeof...(_Values); __i++)
-        __codes |= unsigned(_Format::__narrow(__sources[__i])) << 8 * __i;
+        __codes |= unsigned(_Format::__narrow(__sources[__i])) << _Format::__width * __i;
     return __codes;
 }
 
@@ -48,7 +48,7 @@ template <class _Format> struct __plw_fp8 {
 };
 
 template <class _Format> struct __plw_fp8x2 {
-    __nv_fp8x2_storage_t __x;
+    typename _Format::_Two __x;
 
     __plw_fp8x2() = default;
 #ifdef __PLW_TO_FP8_TYPES
@@ -58,7 +58,7 @@ template <class _Format> struct __plw_fp8x2 {
     __PLW_EXPLICIT __plw_fp8x2(__nv_bfloat162 __a) : __x(__plw_pack_fp8<_Format>(__a.x, __a.y)) {}
 #endif
 #ifdef __PLW_FROM_FP8_TYPES
-    __PLW_EXPLICIT operator float2() const { return {_Format::__widen(__x), _Format::__widen(__x >> 8)}; }
+    __PLW_EXPLICIT operator float2() const { return {_Format::__widen(__x), _Format::__widen(__x >> _Format::__width)}; }
     __PLW_EXPLICIT operator __half2() const { return __float22half2_rn(operator float2()); }
     __PLW_EXPLICIT operator __nv_bfloat162() const { return __float22bfloat162_rn(operator float2()); }
 #endif
@@ -77,7 +77,7 @@ template <class _Format> struct __plw_fp8x2 {
     }
 
 template <class _Format> struct __plw_fp8x4 {
-    __nv_fp8x4_storage_t __x;
+    typename _Format::_Four __x;
 
     __plw_fp8x4() = default;
 #ifdef __PLW_TO_FP8_TYPES
@@ -91,22 +91,22 @@ template <class _Format> struct __plw_fp8x4 {
 #ifdef __PLW_FROM_FP8_TYPES
     __PLW_EXPLICIT operator float4() const
     {
-        return {_Format::__widen(__x), _Format::__widen(__x >> 8), _Format::__widen(__x >> 16),
-                _Format::__widen(__x >> 24)};
+        const auto __at = [&](int __i) { return _Format::__widen(__x >> _Format::__width * __i); };
+        return {__at(0), __at(1), __at(2), __at(3)};
     }
 #endif
 };
 
 /* Libraries declare these as structs, so they cannot be aliases. */
-#define __PLW_FP8_TYPE(size, name, Format)                                                         \
-    struct __nv_##size##_##name : __plw_##size<Format> {                                           \
-        using __plw_##size::__plw_##size;                                                          \
+#define __PLW_FP8_TYPE(name, Base, Format)                                                         \
+    struct name : Base<Format> {                                                                   \
+        using Base::Base;                                                                          \
     };
-#define __PLW_FP8_TYPES(name, Format)                                                              \
-    __PLW_FP8_TYPE(fp8, name, Format)                                                              \
-    __PLW_FP8_TYPE(fp8x2, name, Format)                                                            \
-    __PLW_FP8_TYPE(fp8x4, name, Format)
+#define __PLW_FP8_TYPES(size, name, Format)                                                        \
+    __PLW_FP8_TYPE(__nv_##size##_##name, __plw_fp8, Format)                                        \
+    __PLW_FP8_TYPE(__nv_##size##x2_##name, __plw_fp8x2, Format)                                    \
+    __PLW_FP8_TYPE(__nv_##size##x4_##name, __plw_fp8x4, Format)
 
-__PLW_FP8_TYPES(e4m3, __plw_fp8_format<4>)
-__PLW_FP8_TYPES(e5m2, __plw_fp8_format<5>)
-__PLW_FP8_TYPES(e8m0, __plw_e8m0_format)
+__PLW_FP8_TYPES(fp8, e4m3, __plw_fp8_format<4>)
+__PLW_FP8_TYPES(fp8, e5m2, __plw_fp8_format<5>)
+__PLW_FP8_TYPES(fp8, e8m0, __plw_e8m0_format)

@@ -25,6 +25,20 @@ static float widen_byte(int64_t type, uint8_t bits)
     return (bits & 0x7f) == 0x7f ? NAN : value * 0x1p8f;
 }
 
+static uint8_t narrow_to_byte(int64_t type, double value)
+{
+    bool is_e4m3 = type == PLW_ELEMENT_E4M3;
+    int fraction_bits = is_e4m3 ? 3 : 2, least_exponent = is_e4m3 ? -6 : -14;
+    if (isnan(value))
+        return 0x7f;
+    double size = fmin(fabs(value), is_e4m3 ? 448 : 57344);
+    int exponent = ilogb(fmax(size, ldexp(1, least_exponent)));
+    /* A normal number's leading digit adds one to the exponent's field. */
+    long code = ((exponent - least_exponent) << fraction_bits) +
+                lrint(ldexp(size, fraction_bits - exponent));
+    return (uint8_t)(signbit(value) ? code | 0x80 : code);
+}
+
 void plw_cpu_load_floats(int64_t type, const void *from, float *to, int64_t count)
 {
     if (type == PLW_ELEMENT_S) {
@@ -52,6 +66,13 @@ void plw_cpu_load_doubles(int64_t type, const void *from, double *to, int64_t co
     }
 }
 
+double plw_cpu_load_one(int64_t type, const void *element)
+{
+    double value;
+    plw_cpu_load_doubles(type, element, &value, 1);
+    return value;
+}
+
 void plw_cpu_store_doubles(int64_t type, const double *from, void *to, int64_t count)
 {
     float narrow[PLW_CPU_RUN_MAX];
@@ -66,6 +87,11 @@ void plw_cpu_store_doubles(int64_t type, const double *from, void *to, int64_t c
     case PLW_ELEMENT_INT8:
         for (int64_t i = 0; i < count; i++)
             ((int8_t *)to)[i] = (int8_t)lrint(fmin(fmax(from[i], INT8_MIN), INT8_MAX));
+        return;
+    case PLW_ELEMENT_E4M3:
+    case PLW_ELEMENT_E5M2:
+        for (int64_t i = 0; i < count; i++)
+            ((uint8_t *)to)[i] = narrow_to_byte(type, from[i]);
         return;
     default:
         for (int64_t i = 0; i < count; i++)

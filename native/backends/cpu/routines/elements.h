@@ -15,12 +15,20 @@ static inline void *plw_cpu_entry(const plw_matrices *matrix, int64_t row, int64
            (row + column * matrix->leading) * plw_element_size(matrix->type);
 }
 
+/* A vector whose step is negative runs from the end of its memory. */
+static inline int64_t plw_cpu_place(int64_t count, int64_t step, int64_t index)
+{
+    return (step < 0 ? index + 1 - count : index) * step;
+}
+
 /* For the types that a float holds exactly. */
 void plw_cpu_load_floats(int64_t type, const void *from, float *to, int64_t count);
 
 void plw_cpu_load_doubles(int64_t type, const void *from, double *to, int64_t count);
 
-/* Rounds to nearest. 8-bit integers saturate, and 32-bit ones wrap. Not for 8-bit floats. */
+double plw_cpu_load_one(int64_t type, const void *element);
+
+/* Rounds to nearest. Types of 8 bits saturate, and 32-bit integers wrap. */
 void plw_cpu_store_doubles(int64_t type, const double *from, void *to, int64_t count);
 
 #endif

@@ -70,11 +70,9 @@ void plw_cpu_sum_operand(const plw_product_form *product)
     for (int64_t i = 0; i < (is_a ? product->m : product->n); i++) {
         double sum = 0;
         for (int64_t j = 0; j < product->k; j++) {
-            double term;
             const void *entry =
                 is_k_along_rows ? plw_cpu_entry(operand, i, j) : plw_cpu_entry(operand, j, i);
-            plw_cpu_load_doubles(operand->type, entry, &term, 1);
-            sum += term;
+            sum += plw_cpu_load_one(operand->type, entry);
         }
         plw_cpu_store_doubles(product->bias.type, &sum, plw_cpu_entry(&product->bias, i, 0), 1);
     }

@@ -1,6 +1,8 @@
 #include "native/backends/cpu/routines/extensions.h"
 
+#include "native/backends/cpu/routines/elements.h"
 #include "native/backends/cpu/routines/openblas.h"
+#include "native/backends/cpu/routines/short_vectors.h"
 
 #include <complex.h>
 #include <math.h>
@@ -9,12 +11,6 @@
 enum {
     BAND_ROWS = 64
 };
-
-/* A vector whose step is negative runs from the end of its memory. */
-static int64_t place(int64_t count, int64_t step, int64_t index)
-{
-    return (step < 0 ? index + 1 - count : index) * step;
-}
 
 /* By which LAPACK chooses pivots. */
 static double magnitude(double complex number)
@@ -51,21 +47,80 @@ static void solve_each_triangle(const plw_call *call)
     }
 }
 
-#define NUMBER float
-#define TYPED(name) name##_S
-#include "native/backends/cpu/routines/typed_extensions.h"
-#define NUMBER double
-#define TYPED(name) name##_D
-#include "native/backends/cpu/routines/typed_extensions.h"
-#define NUMBER float complex
-#define TYPED(name) name##_C
-#include "native/backends/cpu/routines/typed_extensions.h"
-#define NUMBER double complex
-#define TYPED(name) name##_Z
-#include "native/backends/cpu/routines/typed_extensions.h"
+/* Of a row of the matrix as it enters a product. An empty matrix has no address to count from. */
+static uint64_t start_of_line(const plw_matrices *matrix, bool is_turned, int64_t line)
+{
+    return matrix->start.position +
+           line * (is_turned ? matrix->leading : 1) * plw_element_size(matrix->type);
+}
+
+/* What syrk would do with one matrix, by a product for each column of the triangle. */
+static void update_triangle(const plw_call *call)
+{
+    const plw_syrkx_form *given = &call->as.syrkx;
+    const plw_element *types = plw_routine_find(call->routine)->types;
+    size_t real_size = plw_element_size(types[1]);
+    bool is_hermitian = types[0] != types[1];
+    int64_t mirror = is_hermitian ? PLW_CONJUGATE_TRANSPOSED : PLW_TRANSPOSED;
+    const plw_matrices a = {given->a, types[0], given->lda}, b = {given->b, types[0], given->ldb};
+    const plw_matrices c = {given->c, types[0], given->ldc};
+    plw_product_form column = {.n = 1, .k = given->k, .a = a, .b = b, .c = c};
+    *(given->trans ? &column.transa : &column.transb) = mirror;
+    memcpy(&column.alpha, plw_scalar_address(call, &given->alpha), plw_element_size(types[0]));
+    memcpy(&column.beta, plw_scalar_address(call, &given->beta), real_size);
+    for (int64_t j = 0; j < given->n; j++) {
+        int64_t first = given->uplo ? 0 : j;
+        column.m = given->uplo ? j + 1 : given->n - j;
+        column.a.start.position = start_of_line(&a, given->trans, first);
+        column.b.start.position = start_of_line(&b, given->trans, j);
+        column.c.start.position = (uintptr_t)plw_cpu_entry(&c, first, j);
+        plw_openblas_gemm(&column);
+        if (is_hermitian)
+            memset((char *)plw_cpu_entry(&c, j, j) + real_size, 0, real_size);
+    }
+}
+
+static void copy_triangle(const plw_call *call, const plw_tpttr_form *given, bool packs)
+{
+    const plw_matrices full = {given->full, plw_routine_find(call->routine)->types[0],
+                               given->ldfull};
+    char *packed = plw_pointer_address(given->a);
+    for (int64_t j = 0; j < given->n; j++) {
+        size_t size = (given->uplo ? j + 1 : given->n - j) * plw_element_size(full.type);
+        void *column = plw_cpu_entry(&full, given->uplo ? 0 : j, j);
+        memmove(packs ? packed : column, packs ? column : packed, size);
+        packed += size;
+    }
+}
+
+static void unpack_triangle(const plw_call *call)
+{
+    copy_triangle(call, &call->as.tpttr, false);
+}
+
+static void pack_triangle(const plw_call *call)
+{
+    const plw_trttp_form *given = &call->as.trttp;
+    copy_triangle(
+        call, &(plw_tpttr_form){given->uplo, given->n, given->a, given->full, given->ldfull}, true);
+}
+
+#define TYPED_FILE "native/backends/cpu/routines/typed_extensions.h"
+#include "native/backends/cpu/routines/each_type.h"
+
+/* Each form's function for a type. */
+#define FOR_geam(T) geam_##T
+#define FOR_dgmm(T) dgmm_##T
+#define FOR_getrfBatched(T) getrfBatched_##T
+#define FOR_trmm(T) multiply_by_triangle
+#define FOR_trsmBatched(T) solve_each_triangle
+#define FOR_syrkx(T) update_triangle
+#define FOR_tpttr(T) unpack_triangle
+#define FOR_trttp(T) pack_triangle
 
 static void (*const extensions[PLW_ROUTINE_END])(const plw_call *) = {
-#define PLW_BLAS_EXTENSION(name, form, T, U) [PLW_ROUTINE_##name] = form##_##T,
+#define PLW_BLAS_EXTENSION(name, form, T, U) [PLW_ROUTINE_##name] = FOR_##form(T),
+#define PLW_BLAS_SHORT(name, form, T, U) [PLW_ROUTINE_##name] = plw_cpu_short_##form,
 #include "protocol/routines/routines.def"
 #define COMPLEX(name, form) [PLW_ROUTINE_C##name] = form##_C, [PLW_ROUTINE_Z##name] = form##_Z
     COMPLEX(dotu, dot),           COMPLEX(dotc, dot),           COMPLEX(gemv, gemv),

@@ -32,14 +32,11 @@ static bool is_open;
 
 /* clang-format off */
 #define SYMBOL(name, member) {#name "_", offsetof(blas_library, member), false},
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define EACH_TYPE(name) \
-    SYMBOL(s##name, name[PLW_ELEMENT_S]) SYMBOL(d##name, name[PLW_ELEMENT_D]) \
-    SYMBOL(c##name, name[PLW_ELEMENT_C]) SYMBOL(z##name, name[PLW_ELEMENT_Z])
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define TYPED_SYMBOL(T, letter, name) SYMBOL(letter##name, name[PLW_ELEMENT_##T])
 
 static const plw_symbol symbols[] = {
-    EACH_TYPE(gemm) EACH_TYPE(trmm) EACH_TYPE(trsm)
+    PLW_EACH_BLAS_TYPE(TYPED_SYMBOL, gemm) PLW_EACH_BLAS_TYPE(TYPED_SYMBOL, trmm) PLW_EACH_BLAS_TYPE(TYPED_SYMBOL, trsm)
 #define PLW_BLAS(name, fortran, ...) SYMBOL(fortran, routines[PLW_ROUTINE_##name])
 #define PLW_BLAS_EXTENSION(...)
 #include "protocol/routines/routines.def"

@@ -3,6 +3,7 @@
 #include "native/backends/cpu/routines/epilogue.h"
 #include "native/backends/cpu/routines/openblas.h"
 
+#include <math.h>
 #include <string.h>
 
 /* So many products of 8-bit integers add up exactly in a float. */
@@ -93,25 +94,30 @@ static void sum_tile(const plw_product_form *product, region part, const tiles *
     }
 }
 
-static double real_of(int64_t type, const void *scalar)
-{
-    double value;
-    plw_cpu_load_doubles(type, scalar, &value, 1);
-    return value;
-}
-
 static double scale_of(plw_pointer scale)
 {
-    return scale.position ? real_of(PLW_ELEMENT_S, plw_pointer_address(scale)) : 1;
+    return scale.position ? plw_cpu_load_one(PLW_ELEMENT_S, plw_pointer_address(scale)) : 1;
+}
+
+static void scale_output(const plw_product_form *product, double *values, int64_t count)
+{
+    float *maximum = plw_pointer_address(product->d_maximum);
+    double scale = scale_of(product->d_scale);
+    for (int64_t i = 0; i < count; i++) {
+        if (maximum)
+            *maximum = fmaxf(*maximum, (float)fabs(values[i]));
+        values[i] *= scale;
+    }
 }
 
 /* Also adds up each row of what it stores. */
 static void multiply_tile(const plw_product_form *product, region part, const tiles *room,
                           double *row_sums)
 {
-    double alpha = real_of(product->scalar_type, &product->alpha) * scale_of(product->a_scale) *
-                   scale_of(product->b_scale);
-    double beta = real_of(product->scalar_type, &product->beta);
+    double alpha = plw_cpu_load_one(product->scalar_type, &product->alpha) *
+                   scale_of(product->a_scale) * scale_of(product->b_scale);
+    double beta =
+        plw_cpu_load_one(product->scalar_type, &product->beta) * scale_of(product->c_scale);
     double kept[TILE] = {0};
     sum_tile(product, part, room);
     for (int64_t j = 0; j < part.columns; j++) {
@@ -125,6 +131,8 @@ static void multiply_tile(const plw_product_form *product, region part, const ti
         plw_cpu_apply_epilogue(product, part.row, column, values, part.rows);
         for (int64_t i = 0; i < part.rows; i++)
             row_sums[i] += values[i];
+        if (plw_element_is_8_bit_float(product->d.type))
+            scale_output(product, values, part.rows);
         plw_cpu_store_doubles(product->d.type, values, plw_cpu_entry(&product->d, part.row, column),
                               part.rows);
     }
@@ -176,7 +184,7 @@ static plw_product_form one_of(const plw_call *call, int64_t index)
     if (call->routine != PLW_ROUTINE_lt_matmul) {
         one.d = one.c;
         one.epilogue = PLW_EPILOGUE_NONE;
-        one.a_scale = one.b_scale = (plw_pointer){0};
+        one.a_scale = one.b_scale = one.c_scale = (plw_pointer){0};
     }
     plw_matrices *operands[] = {&one.a, &one.b, &one.c, &one.d};
     for (size_t i = 0; i < PLW_COUNT(operands); i++)
@@ -192,6 +200,9 @@ static plw_product_form one_of(const plw_call *call, int64_t index)
 
 void plw_cpu_multiply(const plw_call *call, void *scratch)
 {
+    float *maximum = plw_pointer_address(call->as.product.d_maximum);
+    if (call->routine == PLW_ROUTINE_lt_matmul && maximum)
+        *maximum = 0;
     for (int64_t i = 0; i < call->as.product.batch; i++) {
         plw_product_form one = one_of(call, i);
         if (is_whole(call))

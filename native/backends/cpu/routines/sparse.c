@@ -18,28 +18,15 @@ struct product {
     void (*add)(const product *of, int64_t position, int64_t row, int64_t column);
 };
 
-#define NUMBER float
-#define TYPED(name) name##_S
-#include "native/backends/cpu/routines/typed_sparse.h"
-#define NUMBER double
-#define TYPED(name) name##_D
-#include "native/backends/cpu/routines/typed_sparse.h"
-#define NUMBER float complex
-#define TYPED(name) name##_C
-#include "native/backends/cpu/routines/typed_sparse.h"
-#define NUMBER double complex
-#define TYPED(name) name##_Z
-#include "native/backends/cpu/routines/typed_sparse.h"
+#define TYPED_FILE "native/backends/cpu/routines/typed_sparse.h"
+#include "native/backends/cpu/routines/each_type.h"
+
+#define ARITHMETIC(T, ...) [PLW_ELEMENT_##T] = {scale_##T, add_##T},
 
 static const struct {
     void (*scale)(const product *of);
     void (*add)(const product *of, int64_t position, int64_t row, int64_t column);
-} arithmetic[] = {
-    [PLW_ELEMENT_S] = {scale_S, add_S},
-    [PLW_ELEMENT_D] = {scale_D, add_D},
-    [PLW_ELEMENT_C] = {scale_C, add_C},
-    [PLW_ELEMENT_Z] = {scale_Z, add_Z},
-};
+} arithmetic[] = {PLW_EACH_BLAS_TYPE(ARITHMETIC, )};
 
 /* From zero, so one below the base is very large. */
 static uint64_t index_at(const plw_sparse_form *given, bool is_outer, uint64_t position)

@@ -1,5 +1,4 @@
-/* The extensions for one type. It is included once for each type, as NUMBER, with
- * TYPED() to name its functions. */
+/* The extensions for one type. each_type.h includes it. */
 #include "native/backends/cpu/routines/typed_stand_ins.h"
 
 static NUMBER TYPED(entry)(const NUMBER *matrix, int64_t leading, int64_t operation, int64_t row,
@@ -41,7 +40,7 @@ static void TYPED(dgmm)(const plw_call *call)
     for (int64_t j = 0; j < given->n; j++) {
         for (int64_t i = 0; i < given->m; i++)
             c[i + j * given->ldc] =
-                a[i + j * given->lda] * x[place(count, given->incx, given->side ? j : i)];
+                a[i + j * given->lda] * x[plw_cpu_place(count, given->incx, given->side ? j : i)];
     }
 }
 
@@ -95,16 +94,3 @@ static void TYPED(getrfBatched)(const plw_call *call)
             info[i] = first_zero;
     }
 }
-
-static void TYPED(trmm)(const plw_call *call)
-{
-    multiply_by_triangle(call);
-}
-
-static void TYPED(trsmBatched)(const plw_call *call)
-{
-    solve_each_triangle(call);
-}
-
-#undef NUMBER
-#undef TYPED

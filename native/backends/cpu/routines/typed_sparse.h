@@ -1,5 +1,4 @@
-/* A sparse product's arithmetic. It is included once for each type, as NUMBER, with TYPED() to name
- * its functions. */
+/* A sparse product's arithmetic for one type. each_type.h includes it. */
 
 static void TYPED(scale)(const product *of)
 {
@@ -27,6 +26,3 @@ static void TYPED(add)(const product *of, int64_t position, int64_t row, int64_t
             factor * (given->transb == PLW_CONJUGATE_TRANSPOSED ? (NUMBER)conj(term) : term);
     }
 }
-
-#undef NUMBER
-#undef TYPED

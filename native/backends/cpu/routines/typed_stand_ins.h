@@ -3,7 +3,7 @@
  * typed_extensions.h includes it. Those that are inline are used only for complex types. */
 
 #define AT(vector, count, index)                                                                   \
-    ((NUMBER *)plw_pointer_address(given->vector))[place(count, given->inc##vector, index)]
+    ((NUMBER *)plw_pointer_address(given->vector))[plw_cpu_place(count, given->inc##vector, index)]
 
 static NUMBER TYPED(scalar)(const plw_call *call, const plw_scalar *scalar)
 {

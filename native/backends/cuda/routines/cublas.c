@@ -11,6 +11,11 @@
     X(cublasSetMathMode)                                                                           \
     X(cublasSetPointerMode)                                                                        \
     X(cublasGetStatusName)                                                                         \
+    X(cublasAxpyEx)                                                                                \
+    X(cublasScalEx)                                                                                \
+    X(cublasDotEx)                                                                                 \
+    X(cublasNrm2Ex)                                                                                \
+    X(cublasRotEx)                                                                                 \
     X(cublasGemmEx)                                                                                \
     X(cublasGemmBatchedEx)                                                                         \
     X(cublasGemmStridedBatchedEx)
@@ -18,6 +23,7 @@
 typedef struct cublas_library {
     CUBLAS_FUNCTIONS(PLW_CUDA_MEMBER)
 #define PLW_BLAS(name, ...) PLW_CUDA_MEMBER(cublas##name)
+#define PLW_BLAS_SHORT(...)
 #include "protocol/routines/routines.def"
 } cublas_library;
 
@@ -37,6 +43,7 @@ static stream_handle *stream_handles;
 
 static const plw_symbol symbols[] = {CUBLAS_FUNCTIONS(REQUIRED)
 #define PLW_BLAS(name, ...) REQUIRED(cublas##name)
+#define PLW_BLAS_SHORT(...)
 #include "protocol/routines/routines.def"
 };
 
@@ -146,6 +153,22 @@ static cublasStatus_t multiply(cublasHandle_t handle, const plw_call *call)
                                              c.stride, batch, compute, CUBLAS_GEMM_DEFAULT);
 }
 
+#define VECTOR(name) plw_pointer_address(given->name), type, (int)given->inc##name
+#define SCALAR(name) plw_scalar_address(call, &given->name)
+#define TYPED_RESULT plw_pointer_address(given->result), type
+#define DEFINE_SHORT(form, function, ...)                                                          \
+    static cublasStatus_t short_##form(cublasHandle_t handle, const plw_call *call,                \
+                                       cudaDataType type)                                          \
+    {                                                                                              \
+        const plw_##form##_form *given = &call->as.form;                                           \
+        return cublas.function(handle, (int)given->n, __VA_ARGS__, CUDA_R_32F);                    \
+    }
+DEFINE_SHORT(axpy, cublasAxpyEx, SCALAR(alpha), CUDA_R_32F, VECTOR(x), VECTOR(y))
+DEFINE_SHORT(scal, cublasScalEx, SCALAR(alpha), CUDA_R_32F, VECTOR(x))
+DEFINE_SHORT(dot, cublasDotEx, VECTOR(x), VECTOR(y), TYPED_RESULT)
+DEFINE_SHORT(reduce, cublasNrm2Ex, VECTOR(x), TYPED_RESULT)
+DEFINE_SHORT(rot, cublasRotEx, VECTOR(x), VECTOR(y), SCALAR(c), SCALAR(s), type)
+
 #define PASS(kind, ...) , PASS_##kind(__VA_ARGS__)
 #define PASS_INTEGER(rule, name) (int)given->name
 #define PASS_SCALAR(type, name) plw_scalar_address(call, &given->name)
@@ -159,6 +182,9 @@ static cublasStatus_t run(cublasHandle_t handle, const plw_call *call)
         const plw_##form##_form *given = &call->as.form;                                           \
         return cublas.cublas##name(handle PLW_FORM_##form(PASS, T, U));                            \
     }
+#define PLW_BLAS_SHORT(name, form, T, U)                                                           \
+    case PLW_ROUTINE_##name:                                                                       \
+        return short_##form(handle, call, (cudaDataType)PLW_ELEMENT_##T);
 #include "protocol/routines/routines.def"
     default:
         return multiply(handle, call);

@@ -70,6 +70,11 @@ plw_status plw_cublas_lt_plan(const plw_cuda_device *device, uint64_t *scratch_s
     LT_TRY(lt.function(object, attribute, &(Type){(Type)(value)}, sizeof(Type)))
 #define SET_OPERATION(name, Type, value)                                                           \
     SET(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_##name, Type, value)
+#define SET_IF_GIVEN(name, pointer)                                                                \
+    do {                                                                                           \
+        if ((pointer).position)                                                                    \
+            SET_OPERATION(name, uintptr_t, (pointer).position);                                    \
+    } while (0)
 
 static cublasStatus_t describe_epilogue(cublasLtMatmulDesc_t operation,
                                         const plw_product_form *product)
@@ -98,10 +103,11 @@ static cublasStatus_t describe_operation(const plw_call *call, cublasLtMatmulDes
     SET_OPERATION(TRANSB, int32_t, product->transb);
     if (call->has_device_scalars)
         SET_OPERATION(POINTER_MODE, int32_t, CUBLASLT_POINTER_MODE_DEVICE);
-    if (product->a_scale.position)
-        SET_OPERATION(A_SCALE_POINTER, uintptr_t, product->a_scale.position);
-    if (product->b_scale.position)
-        SET_OPERATION(B_SCALE_POINTER, uintptr_t, product->b_scale.position);
+    SET_IF_GIVEN(A_SCALE_POINTER, product->a_scale);
+    SET_IF_GIVEN(B_SCALE_POINTER, product->b_scale);
+    SET_IF_GIVEN(C_SCALE_POINTER, product->c_scale);
+    SET_IF_GIVEN(D_SCALE_POINTER, product->d_scale);
+    SET_IF_GIVEN(AMAX_D_POINTER, product->d_maximum);
     return describe_epilogue(operation, product);
 }
 

@@ -1,6 +1,7 @@
 // The 8-bit floating-point types. Launched as 2 blocks of 64 threads.
 #include "expect.cuh"
 
+#include <cuda_fp4.h>
 #include <cuda_fp8.h>
 
 // Of a code without its sign, as if none stood for infinity or NaN.
@@ -76,6 +77,21 @@ KERNEL(vectors)
     EXPECT(__nv_cvt_fp8x2_to_halfraw2(0xb442, __NV_E5M2).y == 0xb400);
     static_assert(sizeof four == 4 && alignof(__nv_fp8x4_e4m3) == 4 && sizeof(__nv_fp8_e5m2) == 1,
                   "");
+}
+
+KERNEL(four_bits)
+{
+    const float magnitudes[] = {0, 0.5f, 1, 1.5f, 2, 3, 4, 6, 8};
+    for (int code = 0; code < 8; code++) {
+        const float tie = (magnitudes[code] + magnitudes[code + 1]) / 2;
+        EXPECT(float(from_code<__nv_fp4_e2m1>(code | 8)) == -magnitudes[code]);
+        EXPECT(__nv_fp4_e2m1(tie - 0.01f).__x == code);
+        EXPECT(__nv_fp4_e2m1(-tie).__x == (8 | min(code + code % 2, 7)));
+    }
+    const __nv_fp4x4_e2m1 four(make_float4(1, -2, 0.5f, nanf("")));
+    EXPECT(four.__x == 0x71c2 && float4(four).y == -2 && float4(four).w == 6);
+    EXPECT(float2(__nv_fp4x2_e2m1(make_float2(3, -100))).y == -6);
+    static_assert(sizeof four == 2 && sizeof(__nv_fp4x2_e2m1) == 1, "");
 }
 
 KERNEL(powers_of_two)

@@ -2,6 +2,8 @@
  * workspace between streams or sum in 16 bits. */
 #include "tests/native/backends/cuda/double/routines.h"
 
+#include "protocol/routines/prototypes.h"
+
 #include <stdlib.h>
 
 #define MISUSE(reason) (refuse(__func__, reason), CUBLAS_STATUS_INVALID_VALUE)
@@ -185,40 +187,14 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t operation_a
 
 /* The rest come from the table that the backend has too. The compiler compares each with the
  * Toolkit's prototype. */
-typedef float S;
-typedef double D;
-typedef cuComplex C;
-typedef cuDoubleComplex Z;
-typedef int I, ANY, SIZE, STEP, FORWARD;
-typedef cublasOperation_t OPERATION, MIRRORING;
-typedef cublasFillMode_t FILL;
-typedef cublasSideMode_t SIDE;
-typedef cublasDiagType_t DIAGONAL;
-
 /* clang-format off */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define READ(Type) const Type *
-#define WRITE(Type) Type *
-#define READ_TABLE(Type) const Type *const *
-#define WRITE_TABLE(Type) Type *const *
-/* NOLINTEND(bugprone-macro-parentheses) */
-#define READ_SCALARS READ
-#define WRITE_SCALARS WRITE
-#define WRITE_IF_GIVEN WRITE
-#define RESULT WRITE
-
-#define DECLARE(kind, ...) , DECLARE_##kind(__VA_ARGS__)
-#define DECLARE_INTEGER(rule, name) rule name
-#define DECLARE_SCALAR(Type, name) const Type *name
-#define DECLARE_ARRAY(Type, access, name, extent) access(Type) name
-
 #define TAKE(kind, ...) TAKE_##kind(__VA_ARGS__);
 #define TAKE_INTEGER(rule, name) form->name = name
 #define TAKE_SCALAR(Type, name) is_sound &= take_scalar(&call, &form->name, name, PLW_ELEMENT_##Type)
 #define TAKE_ARRAY(Type, access, name, extent) form->name = pointer_to(name)
 
-#define PLW_BLAS(name, fortran, kind, T, U) \
-    cublasStatus_t cublas##name(cublasHandle_t handle PLW_FORM_##kind(DECLARE, T, U)) \
+#define DEFINE(function, name, kind, T, U) \
+    cublasStatus_t function(cublasHandle_t handle PLW_FORM_##kind(PLW_DECLARE, T, U)) \
     { \
         plw_call call = begin_call(handle, PLW_ROUTINE_##name); \
         plw_##kind##_form *form = &call.as.kind; \
@@ -226,4 +202,48 @@ typedef cublasDiagType_t DIAGONAL;
         PLW_FORM_##kind(TAKE, T, U) \
         return is_sound ? finish_call(handle, call) : CUBLAS_STATUS_INVALID_VALUE; \
     }
+#define PLW_BLAS(name, fortran, kind, T, U) DEFINE(cublas##name, name, kind, T, U)
+#define PLW_BLAS_SHORT(name, kind, T, U) static DEFINE(name, name, kind, T, U)
 #include "protocol/routines/routines.def"
+
+/* The backend calls these only for 16-bit floats. The other types must be those that NVIDIA lists. */
+#define SHORT(name, suit, ...) \
+    if ((type != CUDA_R_16F && type != CUDA_R_16BF) || working_type != CUDA_R_32F || !(suit)) \
+        return CUBLAS_STATUS_NOT_SUPPORTED; \
+    return (type == CUDA_R_16F ? H##name : B##name)(handle, n, __VA_ARGS__)
+/* clang-format on */
+
+cublasStatus_t cublasAxpyEx(cublasHandle_t handle, int n, const void *alpha,
+                            cudaDataType alpha_type, const void *x, cudaDataType type, int incx,
+                            void *y, cudaDataType y_type, int incy, cudaDataType working_type)
+{
+    SHORT(axpy, alpha_type == CUDA_R_32F && y_type == type, alpha, x, incx, y, incy);
+}
+
+cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha,
+                            cudaDataType alpha_type, void *x, cudaDataType type, int incx,
+                            cudaDataType working_type)
+{
+    SHORT(scal, alpha_type == CUDA_R_32F, alpha, x, incx);
+}
+
+cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType type, int incx,
+                           const void *y, cudaDataType y_type, int incy, void *result,
+                           cudaDataType result_type, cudaDataType working_type)
+{
+    SHORT(dot, y_type == type && result_type == type, x, incx, y, incy, result);
+}
+
+cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void *x, cudaDataType type,
+                            int incx, void *result, cudaDataType result_type,
+                            cudaDataType working_type)
+{
+    SHORT(nrm2, result_type == type, x, incx, result);
+}
+
+cublasStatus_t cublasRotEx(cublasHandle_t handle, int n, void *x, cudaDataType type, int incx,
+                           void *y, cudaDataType y_type, int incy, const void *c, const void *s,
+                           cudaDataType angle_type, cudaDataType working_type)
+{
+    SHORT(rot, y_type == type && angle_type == type, x, incx, y, incy, c, s);
+}

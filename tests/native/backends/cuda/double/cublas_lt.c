@@ -35,6 +35,9 @@ static const size_t operation_sizes[ATTRIBUTES_END] = {
     [CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE] = 8,
     [CUBLASLT_MATMUL_DESC_A_SCALE_POINTER] = 8,
     [CUBLASLT_MATMUL_DESC_B_SCALE_POINTER] = 8,
+    [CUBLASLT_MATMUL_DESC_C_SCALE_POINTER] = 8,
+    [CUBLASLT_MATMUL_DESC_D_SCALE_POINTER] = 8,
+    [CUBLASLT_MATMUL_DESC_AMAX_D_POINTER] = 8,
 };
 static const size_t layout_sizes[ATTRIBUTES_END] = {
     [CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT] = 4,
@@ -183,6 +186,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
                 OPERATION(EPILOGUE_AUX_BATCH_STRIDE)},
         .a_scale = {0, OPERATION(A_SCALE_POINTER)},
         .b_scale = {0, OPERATION(B_SCALE_POINTER)},
+        .c_scale = {0, OPERATION(C_SCALE_POINTER)},
+        .d_scale = {0, OPERATION(D_SCALE_POINTER)},
+        .d_maximum = {0, OPERATION(AMAX_D_POINTER)},
     };
     bool is_queued = take_scalar(&call, &product->alpha, alpha, product->scalar_type) &&
                      take_scalar(&call, &product->beta, beta, product->scalar_type) &&
