@@ -5,6 +5,7 @@ from typing import Literal
 
 from .._arrays.convert import ArrayLike, read_converting
 from .._arrays.dtypes import DtypeLike, check_dtype, dtype_value
+from .._arrays.index_checks import checking_indices
 from .._core.abi import Block
 from .._core.checks import (
     Shape,
@@ -231,7 +232,7 @@ class Context:
     def _synchronize(self) -> Operation[None]:
         """Waits for all of the session's work on this device."""
         self._link.printing.discard(self._id)
-        yield from self._link.request("synchronize", self._id)
+        yield from checking_indices(self._link, self._link.request("synchronize", self._id))
 
     def _memory_stats(self) -> Operation[MemoryStats]:
         """Waits for the server, but not for the device's work."""

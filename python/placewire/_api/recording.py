@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from .._arrays.dtypes import Elements, typed_view
+from .._arrays.index_checks import checking_indices
 from .._core.abi import Argument
 from .._core.checks import check_callback, check_instance, check_integer, mistyped
 from .._core.link import Link
@@ -64,7 +65,8 @@ class _Replay:
             self._link.call("stopReplay", self.request)
 
     def finish(self) -> Operation[int]:
-        yield from self._link.until(lambda: self._link.is_done(self.request))
+        ending = self._link.until(lambda: self._link.is_done(self.request))
+        yield from checking_indices(self._link, ending)
         answer, self.answer = self.answer, 0
         return int(self._link.call("finish", self.request, answer)[0])
 

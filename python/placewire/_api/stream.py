@@ -1,6 +1,7 @@
 import weakref
 from typing import TYPE_CHECKING
 
+from .._arrays.index_checks import checking_indices
 from .._core.checks import check_int32
 from .._core.handle import Handle
 from .._core.link import Link
@@ -88,7 +89,8 @@ class Stream(Resource):
 
     def _synchronize(self) -> Operation[None]:
         """Waits for the stream's work."""
-        yield from self._link.request("synchronizeStream", self._id)
+        wait = self._link.request("synchronizeStream", self._id)
+        yield from checking_indices(self._link, wait, self.context._id, self._id)
 
     def _query(self) -> Operation[bool]:
         """Whether the stream's work is done. Waits for the server's answer alone."""

@@ -18,6 +18,7 @@ from .._arrays.dtypes import (
     widen_bfloat16,
 )
 from .._arrays.errors import DtypeError
+from .._arrays.index_checks import checking_indices
 from .._arrays.layout import Lengths, Region, check_rank, dense_strides, is_dense, span
 from .._core.checks import (
     Shape,
@@ -317,7 +318,10 @@ class Tensor(Operators, Resource):
             raise InvalidArgumentError(
                 f"into has {len(target) // size} elements, and the read has {count}"
             )
-        yield from read_into(self._contiguous(stream), stream, first * size, target)
+        reading = read_into(self._contiguous(stream), stream, first * size, target)
+        yield from checking_indices(
+            self._link, reading, self.device._id, stream_id(self._link, stream)
+        )
         return typed_view(target, dtype)
 
     def _tolist(self, *, stream: Stream | None = None) -> Operation[Any]:

@@ -28,6 +28,17 @@ class Pending(ABC):
         """Runs under the link's lock, and so must not wait."""
 
 
+class IndexRecord:
+    """Where a device's kernels note an index that is out of range, for a later wait to report."""
+
+    def __init__(self, handle: Handle) -> None:
+        self.handle = handle
+        self.streams: set[int] = set()
+        """Those whose kernels may have written it since they were last waited for."""
+        self.is_in_recording = False
+        """Then any replay may have."""
+
+
 class Deferred:
     """Of one session. A result that nobody holds any more is never computed."""
 
@@ -36,6 +47,8 @@ class Deferred:
         """The oldest first."""
         self.modules: dict[Hashable, Handle] = {}
         """The generated kernels."""
+        self.index_records: dict[int, IndexRecord] = {}
+        """By their contexts' numbers."""
         self._numbers = itertools.count(1)
 
     def add(self, pending: Pending) -> None:

@@ -56,8 +56,13 @@ def _power_of_two(least: int) -> int:
     return 1 << max(least - 1, 0).bit_length()
 
 
+def is_cpu(context: Context) -> bool:
+    """There a block is best one thread, which loops over many elements."""
+    return context.properties.backend == "cpu"
+
+
 def uses_tiles(context: Context, program: Program) -> bool:
-    return context.properties.backend == "cpu" and strided_count(program) <= _TILED_OPERANDS_MAX
+    return is_cpu(context) and strided_count(program) <= _TILED_OPERANDS_MAX
 
 
 @lru_cache(maxsize=1024)

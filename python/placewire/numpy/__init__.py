@@ -11,6 +11,7 @@ from math import e, inf, nan, pi
 from .._api.tensor import Tensor as ndarray  # noqa: N813
 from .._arrays.dtypes import DTYPES as _DTYPES
 from .._arrays.dtypes import check_dtype as dtype
+from . import fft, linalg, random
 from ._creation import (
     arange,
     array,
@@ -177,6 +178,7 @@ from ._manipulation import (
     unstack,
     vstack,
 )
+from ._products import dot, inner, matmul, outer, tensordot, vdot, vecdot
 from ._reductions import (
     all,
     amax,
@@ -199,6 +201,31 @@ from ._reductions import (
     trace,
     var,
 )
+from ._scans import cumprod, cumsum, cumulative_prod, cumulative_sum
+from ._searching import (
+    argwhere,
+    argwhere_async,
+    flatnonzero,
+    flatnonzero_async,
+    nonzero,
+    nonzero_async,
+    searchsorted,
+)
+from ._sets import (
+    isin,
+    unique,
+    unique_all,
+    unique_all_async,
+    unique_async,
+    unique_counts,
+    unique_counts_async,
+    unique_inverse,
+    unique_inverse_async,
+    unique_values,
+    unique_values_async,
+)
+from ._sorting import argsort, sort
+from ._taking import put_along_axis, repeat, repeat_async, take, take_along_axis
 
 __array_api_version__ = "2024.12"
 

@@ -60,9 +60,9 @@ def check_call(call, *arrays, device, ulps=0):
 
 @contextmanager
 def kernels_of_gpus():
-    """Has cpu run the skeletons that a GPU gets, in which each thread finds its own elements."""
-    original, generators.uses_tiles = generators.uses_tiles, lambda *_: False
+    """Has cpu run the kernels that a GPU gets, in which each thread finds its own elements."""
+    original, generators.is_cpu = generators.is_cpu, lambda _: False
     try:
         yield
     finally:
-        generators.uses_tiles = original
+        generators.is_cpu = original
