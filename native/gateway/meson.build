@@ -54,6 +54,8 @@ relaxed_json_dep = declare_dependency(
     'relaxed_json',
     'relaxed_json.cpp',
     dependencies: [protocol_dep, rapidjson_dep.as_system()],
+    # RapidJSON 1.1 adds to the null pointer of an empty stack, to see whether there is room.
+    cpp_args: '-fno-sanitize=pointer-overflow',
     override_options: ['cpp_std=c++14'],
   ),
 )

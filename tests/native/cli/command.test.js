@@ -157,6 +157,7 @@ test("a configuration error names the file and the key or line", async () => {
     ['{"limits": {"idle_seconds": "1M"}}', /idle_seconds: .*like "10s"/],
     ['{\n"limits": {"memory_bytes": 2G}}', /line 2: .*such as "2G", go in straight double quotes/],
     ['{"spin": true, // and\n"spin": false,}', /"spin" is given twice/],
+    ['{"limits": {"sessions": 0.00000000001e-2147483639},}', /sessions: .*above zero/],
     ["[".repeat(1 << 20), /line 1: /],
     ['{"limits": {"memory_bytes": "4 gigs"}}', /memory_bytes: .*like "4GiB"/],
     ['{"limits": {"compile_seconds": 1e999}}', /compile_seconds: .*seconds/],
@@ -194,7 +195,7 @@ test("a configuration may have comments, trailing commas and values as people ty
       "allowed_origins": ["https://lab.example"], /* its slashes begin no comment */
       "limits": {
         "sessions": "40", "kernel_seconds": "10s", "compile_seconds": "1.5 min",
-        "idle_seconds": "1y", "resume_seconds": "30m", "output_bytes": "4096",
+        "idle_seconds": "1y", "resume_seconds": "30m", "output_bytes": 4.096e3,
         "memory_bytes": "2G", "per_token": {"memory_bytes": "2Gi",},
         "per_device": {"memory_bytes": "512M"},
       },
