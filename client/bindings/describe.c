@@ -183,6 +183,8 @@ static void print_enums(void)
         [PLW_REASON_ILLEGAL_ADDRESS] = "illegal_address",
         [PLW_REASON_MISALIGNED_ADDRESS] = "misaligned_address",
         [PLW_REASON_ILLEGAL_INSTRUCTION] = "illegal_instruction",
+        [PLW_REASON_DATA_RACE] = "data_race",
+        [PLW_REASON_OUT_OF_BOUNDS] = "out_of_bounds",
     };
     print_names("STATES", states, PLW_COUNT(states));
     print_names("MASKINGS", maskings, PLW_COUNT(maskings));

@@ -1,5 +1,6 @@
 /* The exports of program.def. */
 #include "client/bindings/exports.h"
+#include "client/blocking/url.h"
 #include "client/cuda/image.h"
 #include "client/cuda/rebuild.h"
 
@@ -23,6 +24,13 @@ static void wait_for_input(void *data, plw_session *session, uint32_t timeout_ms
     session->host.send(data, session);
     if (session->bytes_sent == sent_before)
         loader_wait(timeout_ms);
+}
+
+static plw_status keep_to_cpu(const char *text)
+{
+    plw_url url;
+    PLW_TRY(plw_url_parse(text, &url, &the_session->error));
+    return plw_session_queue_hello(the_session, url.token, true);
 }
 
 static void await_welcome(plw_request connected)

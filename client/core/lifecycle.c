@@ -11,12 +11,12 @@ enum {
     TOKEN_MAX = 1024,
 };
 
-static plw_status queue_hello(plw_session *session, const char *token)
+plw_status plw_session_queue_hello(plw_session *session, const char *token, bool is_cpu_only)
 {
     if (strlen(token) > TOKEN_MAX)
         return plw_invalid(session, "the token is longer than %d characters", TOKEN_MAX);
     plw_record hello =
-        PLW_MESSAGE(hello, PLW_MAGIC, PLW_OLDEST_VERSION, PLW_NEWEST_VERSION, OFFERED_WINDOW);
+        PLW_MESSAGE(hello, PLW_MAGIC, PLW_OLDEST_VERSION, PLW_NEWEST_VERSION, OFFERED_WINDOW, is_cpu_only);
     if (!plw_outbox_replace_unsent(&session->outbox, plw_with_text(hello, token)))
         return plw_fail_memory(&session->error);
     return PLW_OK;
@@ -43,7 +43,7 @@ plw_status plw_session_create(const plw_host *host, plw_session **out, plw_reque
 
     const char *token = session->host.token ? session->host.token : "";
     session->host.token = NULL;
-    PLW_TRY(queue_hello(session, token));
+    PLW_TRY(plw_session_queue_hello(session, token, false));
 
     plw_pending *pending;
     PLW_TRY(plw_pending_create(session, &pending, connected));

@@ -121,11 +121,17 @@ plw_status plw_pending_create(plw_session *session, plw_pending **pending, plw_r
 plw_status plw_pending_send(plw_session *session, plw_pending *pending, plw_record command)
 {
     /* A wait is how a full queue empties, so the cap on queued bytes does not apply. */
-    plw_status status = plw_session_queue_unchecked(session, command, NULL);
+    plw_status status = PLW_OK;
+    if (session->requests.is_in_lockstep)
+        status = plw_session_queue_unchecked(
+            session, PLW_MESSAGE(hold, session->requests.lockstep_device, .whole_device = 1), NULL);
+    if (status == PLW_OK)
+        status = plw_session_queue_unchecked(session, command, NULL);
     if (status != PLW_OK) {
         pending_destroy(session, pending);
         return status;
     }
+    session->requests.latest = pending->id;
     session->requests.waits++;
     session->requests.launches_since_wait = 0;
     return PLW_OK;

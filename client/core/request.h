@@ -61,6 +61,10 @@ typedef struct plw_requests {
     plw_list unreported; /* failures of queued calls that no wait has returned */
     uint64_t waits;
     uint64_t launches_since_wait;
+    /* If so, each request waits for all earlier work on `lockstep_device`. */
+    bool is_in_lockstep;
+    uint32_t lockstep_device;
+    uint64_t latest; /* of those that were sent */
 } plw_requests;
 
 void plw_requests_init(plw_requests *requests);

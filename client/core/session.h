@@ -97,6 +97,9 @@ plw_status plw_session_queue_unchecked(plw_session *session, plw_record command,
 /* Queues a whole command, if there is room for it. */
 plw_status plw_session_queue(plw_session *session, plw_record command);
 
+/* lifecycle.c's. It replaces the one that a new session has queued. */
+plw_status plw_session_queue_hello(plw_session *session, const char *token, bool is_cpu_only);
+
 /* Copies a struct that begins with its size, to or from a caller of another version. */
 plw_status plw_session_read_sized(plw_session *session, const void *from, void *to, size_t size);
 plw_status plw_session_write_sized(plw_session *session, const void *from, void *to, size_t size);

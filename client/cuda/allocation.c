@@ -96,11 +96,16 @@ int plw_cuda_allocate_on_stream(plw_address out, __plw_size size, plw_address po
     return plw_cudart_give_long(out, region.start);
 }
 
+void plw_memory_add_view(plw_tensor bytes, plw_address start, uint64_t size, int device)
+{
+    add_device_memory((plw_region){start, size, __PLW_DEVICE_MEMORY, .device = device,
+                                   .tensor = bytes, .is_variable = true});
+}
+
 int plw_memory_add_variable(plw_tensor bytes, uint64_t size, int device, plw_address *out)
 {
     CUDA_TRY(plw_cudart_check(plw_tensor_expose(bytes, size, out)));
-    add_device_memory((plw_region){*out, size, __PLW_DEVICE_MEMORY, .device = device,
-                                   .tensor = bytes, .is_variable = true});
+    plw_memory_add_view(bytes, *out, size, device);
     return cudaSuccess;
 }
 

@@ -6,6 +6,8 @@
 
 /* Takes over a tensor of bytes that cudaFree must refuse, and gives its address on the device. */
 int plw_memory_add_variable(plw_tensor bytes, uint64_t size, int device, plw_address *out);
+/* The same for one within an exposed tensor, whose address is known. */
+void plw_memory_add_view(plw_tensor bytes, plw_address start, uint64_t size, int device);
 void plw_memory_remove_variable(plw_address start);
 
 /* The same for a __managed__ variable of device 0. Its shadow gets the value that the device's code

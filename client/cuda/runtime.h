@@ -68,6 +68,7 @@ typedef struct plw_cudart {
     /* For an evaluation: the first call that was refused, and whether device data was read. */
     plw_error refusal;
     bool has_read_back;
+    uint64_t request_before_work; /* the latest request, when work was last queued */
 } plw_cudart;
 
 extern plw_cudart cudart;

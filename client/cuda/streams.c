@@ -174,6 +174,7 @@ int plw_stream_begin_work(plw_address handle, plw_cuda_stream **out)
     CUDA_TRY(find_uncaptured(handle, out));
     plw_cuda_stream *stream = *out;
     cudart.has_work[stream->device] = true;
+    cudart.request_before_work = cudart.session->requests.latest;
     if (is_legacy(handle)) {
         EACH_STREAM_OF(stream->device, other)
         {

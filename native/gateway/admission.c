@@ -91,30 +91,39 @@ static plw_status make_room(plw_account *account, plw_error *error)
     return PLW_OK;
 }
 
-static bool prepare_greeting(plw_account *account)
+/* Its worker is confined as if there were no accelerator, so it needs no grant for native code. */
+static plw_view view_of_cpu(const plw_account *account)
 {
-    if (account->greeting.size > 0)
+    const plw_inventory *inventory = plw_gateway.inventory;
+    plw_view view = {.runs_kernels = account->view.runs_kernels, .runs_cpu_kernels = true};
+    for (uint32_t i = 0; i < inventory->device_count; i++)
+        view.has_device[i] = inventory->devices[i].place.kind == PLW_PLACE_CPU;
+    return view;
+}
+
+static bool prepare_greeting(const plw_account *account, const plw_view *view, plw_buffer *greeting)
+{
+    if (greeting->size > 0)
         return true;
     plw_inventory *narrowed = malloc(sizeof *narrowed);
     if (!narrowed)
         return false;
     *narrowed = *plw_gateway.inventory;
-    plw_inventory_narrow(narrowed, &account->view);
-    plw_build_greeting(narrowed, &account->token.limits, plw_gateway.server_id, &account->greeting);
+    plw_inventory_narrow(narrowed, view);
+    plw_build_greeting(narrowed, &account->token.limits, plw_gateway.server_id, greeting);
     free(narrowed);
-    if (account->greeting.failed)
-        plw_buffer_free(&account->greeting);
-    return account->greeting.size > 0;
+    if (greeting->failed)
+        plw_buffer_free(greeting);
+    return greeting->size > 0;
 }
 
-static void append_welcome(const plw_gateway_session *session, uint16_t version, plw_buffer *reply)
+static void append_welcome(const plw_gateway_session *session, const plw_buffer *greeting, uint16_t version, plw_buffer *reply)
 {
     plw_msg_ticket fields = {.milliseconds =
                                  (uint64_t)(plw_limits_of(session)->resume_seconds * 1e3)};
     memcpy(fields.server_id, plw_gateway.server_id, PLW_SERVER_ID_MAX);
     plw_record ticket = {PLW_OP_ticket, &fields, sizeof fields, session->secret, PLW_SECRET_SIZE};
 
-    const plw_buffer *greeting = &session->account->greeting;
     plw_record welcome = PLW_MESSAGE(welcome, version, session->uplink.window);
     welcome.payload_size = greeting->size + plw_record_size(&ticket);
     char *room = plw_buffer_extend(reply, plw_record_size(&welcome));
@@ -132,14 +141,20 @@ plw_status plw_admit_hello(const plw_record *hello, plw_buffer *reply, plw_gatew
     PLW_TRY(plw_account_authorize(hello->payload, hello->payload_size, &account, error));
     if (plw_gateway.drain_deadline != 0 || plw_loop.is_stopping)
         return plw_fail(error, PLW_ERROR_SERVER_BUSY, "the server is shutting down");
-    if (!prepare_greeting(account))
+    bool is_cpu_only = plw_decode_hello(hello).is_cpu_only;
+    plw_view view = is_cpu_only ? view_of_cpu(account) : account->view;
+    /* That view's is rare, and is not worth keeping for each token. */
+    static plw_buffer cpu_greeting;
+    plw_buffer_clear(&cpu_greeting);
+    plw_buffer *greeting = is_cpu_only ? &cpu_greeting : &account->greeting;
+    if (!prepare_greeting(account, &view, greeting))
         return plw_fail(error, PLW_ERROR_SERVER_BUSY, "the server is out of memory");
     PLW_TRY(make_room(account, error));
     if (plw_host_memory_admit("a new session", NEW_SESSION_BYTES, error) != PLW_OK)
         return error->status = PLW_ERROR_SERVER_BUSY;
     PLW_TRY(
-        plw_relay_open(account, window_for(account), plw_decode_hello(hello).window, out, error));
-    append_welcome(*out, PLW_MIN(plw_decode_hello(hello).newest_version, PLW_NEWEST_VERSION),
+        plw_relay_open(account, &view, window_for(account), plw_decode_hello(hello).window, out, error));
+    append_welcome(*out, greeting, PLW_MIN(plw_decode_hello(hello).newest_version, PLW_NEWEST_VERSION),
                    reply);
     return PLW_OK;
 }

@@ -274,7 +274,7 @@ static plw_status add_job(plw_worker_link *worker, uint64_t name, uint32_t posit
 bool plw_compile_queue_add(plw_worker_link *worker, plw_control_message *message)
 {
     plw_msg_compile_job request = plw_decode_compile_job(&message->record);
-    const plw_view *view = &worker->session->account->view;
+    const plw_view *view = &worker->session->view;
     uint32_t position;
     if (worker->compile_jobs == PLW_WORKER_JOBS_MAX ||
         !plw_view_find(view, request.device, &position) ||

@@ -171,6 +171,12 @@ void plw_process_kill(const plw_process *process)
         send_request(PLW_MESSAGE(kill, process->name), NULL, 0);
 }
 
+void plw_process_pause(const plw_process *process, bool is_paused)
+{
+    if (process->name != 0)
+        send_request(PLW_MESSAGE(pause, process->name, is_paused), NULL, 0);
+}
+
 void plw_process_abandon(plw_process *process)
 {
     if (process->name == 0)

@@ -29,6 +29,9 @@ bool plw_process_start(plw_process *process, const char *const *arguments, const
 /* Its `on_exit` follows. */
 void plw_process_kill(const plw_process *process);
 
+/* Stops all of its threads, or lets them go on. */
+void plw_process_pause(const plw_process *process, bool is_paused);
+
 /* Kills it, if it is running, and calls nothing back. */
 void plw_process_abandon(plw_process *process);
 

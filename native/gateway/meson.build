@@ -34,6 +34,7 @@ gateway_sources = files(
   'host_memory.c',
   'quota.c',
   'reservations.c',
+  'loans.c',
   'spares.c',
   'compile_scheduler.c',
   'compile_queue.c',

@@ -130,12 +130,13 @@ static void free_session(plw_gateway_session *session)
     plw_sessions_remove(session);
 }
 
-plw_status plw_relay_open(plw_account *account, uint64_t window, uint64_t client_window,
+plw_status plw_relay_open(plw_account *account, const plw_view *view, uint64_t window, uint64_t client_window,
                           plw_gateway_session **out, plw_error *error)
 {
     plw_gateway_session *session = plw_sessions_add(account, window, client_window);
     if (!session)
         return plw_fail(error, PLW_ERROR_SERVER_BUSY, "the server is out of memory");
+    session->view = *view;
     plw_status status = start_epoch(session, error);
     if (status == PLW_OK)
         *out = session;

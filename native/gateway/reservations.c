@@ -42,7 +42,7 @@ uint64_t plw_reservations_others_work(const plw_worker_link *worker, uint32_t po
 static void hold_back(plw_worker_link *worker, uint32_t position)
 {
     const plw_worker_link *holder = reservations[position].holder;
-    bool is_held = holder && holder != worker;
+    bool is_held = holder && holder != worker && holder != worker->loan.lender;
     plw_channel_device_use(&worker->channel, position)->is_held_back = is_held;
     if (!is_held)
         plw_channel_wake_worker(&worker->channel);

@@ -157,7 +157,7 @@ void plw_sessions_collect_usage(plw_worker_link *worker)
 void plw_sessions_add_memory(const plw_worker_link *worker, plw_memory_use uses[PLW_DEVICES_MAX])
 {
     const plw_usage *usage = plw_channel_usage(&worker->channel);
-    const plw_view *view = &worker->session->account->view;
+    const plw_view *view = &worker->session->view;
     uint32_t position;
     for (uint32_t seen = 0; plw_view_find(view, seen, &position); seen++) {
         uint64_t granted = worker->holdings.memory[position];

@@ -16,6 +16,7 @@ typedef struct plw_gateway_session {
     plw_list link;
     plw_account *account;
     plw_list account_link;
+    plw_view view; /* its token's, unless it asked for cpu alone */
 
     char id[PLW_SESSION_ID_LENGTH + 1]; /* for the log; no secret */
     char secret[PLW_SECRET_SIZE];

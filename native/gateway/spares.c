@@ -223,7 +223,7 @@ void plw_spares_dismiss(void)
 /* One that is still warming would hold up a session that may not want the device at all. */
 static plw_worker_link *choose_warm(const plw_gateway_session *session)
 {
-    const plw_view *view = &session->account->view;
+    const plw_view *view = &session->view;
     uint32_t position = session->warm_position;
     if (!session->has_used_warm_device && !find_likely_device(view, &position))
         return NULL;
@@ -249,7 +249,7 @@ static bool assign(plw_worker_link *worker)
     plw_record assignment =
         PLW_MESSAGE(assign, limits->memory_bytes, limits->source_bytes, limits->host_memory_bytes,
                     plw_quota_is_rationed(worker->session), plw_gateway.config->spin);
-    return send_view(worker, assignment, &account->view);
+    return send_view(worker, assignment, &worker->session->view);
 }
 
 plw_worker_link *plw_spares_take(plw_gateway_session *session)
@@ -284,7 +284,7 @@ void plw_spares_make_way(plw_worker_link *worker, uint32_t position)
         return;
     session->has_used_warm_device = true;
     session->warm_position = position;
-    warm_views[position] = session->account->view;
+    warm_views[position] = session->view;
     replenish_after(REPLENISH_DELAY_SECONDS);
 }
 

@@ -43,6 +43,21 @@ typedef struct plw_reservation_request {
     uint64_t made_at;
 } plw_reservation_request;
 
+/* The joint storage that a worker borrows, and its turns. */
+typedef struct plw_loan {
+    uint64_t size; /* zero for none */
+    uint64_t key;
+    int memory;                     /* until it has a lender */
+    struct plw_worker_link *lender; /* or NULL */
+    bool stops_borrower;
+    bool is_lent;
+    uint64_t turns_begun;
+    uint64_t turns_given_back; /* with the one that comes before the first */
+    uint64_t lent_at;
+    uint64_t lent_microseconds; /* in the last turn */
+    uint64_t waiting_serial;    /* of the answer that it is owed, or zero */
+} plw_loan;
+
 /* How much of a worker's usage has been counted. */
 typedef struct plw_counted_usage {
     uint64_t calls[PLW_COMMAND_KINDS];
@@ -68,6 +83,7 @@ typedef struct plw_worker_link {
     plw_host_use host_use;               /* host_memory.c */
     plw_holdings holdings;               /* quota.c */
     plw_reservation_request reservation; /* reservations.c */
+    plw_loan loan;                       /* loans.c */
     size_t seated_compiles;              /* compile_scheduler.c */
     size_t compile_jobs;                 /* compile_queue.c */
     bool has_kernels;                    /* and so may print */

@@ -3,6 +3,7 @@
 #include "native/gateway/compile_queue.h"
 #include "native/gateway/gateway.h"
 #include "native/gateway/host_memory.h"
+#include "native/gateway/loans.h"
 #include "native/gateway/quota.h"
 #include "native/gateway/reservations.h"
 #include "native/gateway/spares.h"
@@ -21,7 +22,7 @@ static bool must_wait(plw_worker_link *worker, uint32_t position, uint64_t amoun
 static bool answer_claim(plw_worker_link *worker, plw_msg_claim claim)
 {
     uint32_t position;
-    if (!plw_view_find(&worker->session->account->view, claim.device, &position))
+    if (!plw_view_find(&worker->session->view, claim.device, &position))
         return false;
     /* No device is this large, and sums of such amounts cannot overflow. */
     plw_grant grant = {.amount = PLW_MIN(claim.amount, UINT64_C(1) << 48)};
@@ -47,7 +48,7 @@ static void on_retry(lws_sorted_usec_list_t *timer)
 static bool answer_share(plw_worker_link *worker, plw_msg_share message)
 {
     uint32_t position;
-    if (!plw_view_find(&worker->session->account->view, message.device, &position))
+    if (!plw_view_find(&worker->session->view, message.device, &position))
         return false;
     uint64_t amount = 0;
     switch (message.action) {
@@ -77,6 +78,8 @@ bool plw_requests_answer(plw_worker_link *worker, plw_control_message *message)
         return answer_claim(worker, plw_decode_claim(&message->record));
     case PLW_OP_share:
         return answer_share(worker, plw_decode_share(&message->record));
+    case PLW_OP_joint:
+        return plw_loans_answer(worker, plw_decode_joint(&message->record));
     case PLW_OP_compile_job:
         return plw_compile_queue_add(worker, message);
     default:
@@ -88,5 +91,6 @@ void plw_requests_forget(plw_worker_link *worker)
 {
     lws_sul_cancel(&worker->claim_retry);
     plw_reservations_forget(worker);
+    plw_loans_forget(worker);
     plw_compile_queue_drop(worker);
 }

@@ -81,6 +81,15 @@ typedef enum plw_share_action {
     PLW_SHARE_MAKE_ROOM,
 } plw_share_action;
 
+typedef enum plw_joint_action {
+    PLW_JOINT_CREATE,
+    PLW_JOINT_JOIN,
+    PLW_JOINT_LEND,
+    PLW_JOINT_GIVE_BACK,
+    PLW_JOINT_RECALL,
+    PLW_JOINT_LET_GO,
+} plw_joint_action;
+
 /* A census's answer while another worker's kernel runs. */
 #define PLW_CENSUS_BUSY UINT64_MAX
 
@@ -88,7 +97,7 @@ typedef enum plw_share_action {
 void plw_channel_ask_to_trim(plw_channel *channel);
 bool plw_channel_take_trim_request(plw_channel *channel);
 
-/* The gateway's answer to a `claim` or a `share`. */
+/* The gateway's answer to a `claim`, a `share` or a `joint`. */
 typedef struct plw_grant {
     uint64_t amount; /* at least what was claimed */
     uint64_t room;   /* how much more of the host's memory it could claim for the device */

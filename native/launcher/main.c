@@ -106,6 +106,15 @@ static void on_kill(uint64_t name)
     }
 }
 
+static void on_pause(plw_msg_pause asked)
+{
+    PLW_LIST_EACH (at, &running) {
+        const child *candidate = PLW_CONTAINER(at, child, link);
+        if (candidate->outcome.process == asked.process)
+            kill(-candidate->process, asked.is_paused ? SIGSTOP : SIGCONT);
+    }
+}
+
 static bool serve_request(void)
 {
     plw_control_message request;
@@ -116,6 +125,8 @@ static bool serve_request(void)
         served = on_spawn(&request);
     else if (request.record.opcode == PLW_OP_kill)
         on_kill(plw_decode_kill(&request.record).process);
+    else if (request.record.opcode == PLW_OP_pause)
+        on_pause(plw_decode_pause(&request.record));
     plw_control_close_descriptors(&request);
     return served;
 }

@@ -97,3 +97,9 @@ const plw_grant *plw_claim_turn(const plw_worker_device *device, plw_share_actio
 {
     return ask(PLW_MESSAGE(share, ++last_serial, device->position, action));
 }
+
+const plw_grant *plw_claim_joint(plw_msg_joint asked)
+{
+    asked.serial = ++last_serial;
+    return ask((plw_record){PLW_OP_joint, &asked, .fields_size = sizeof asked});
+}

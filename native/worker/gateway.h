@@ -42,4 +42,7 @@ uint64_t plw_claim_room(const plw_worker_device *device);
 /* Asks about a device that sessions share, and waits for the answer. */
 const plw_grant *plw_claim_turn(const plw_worker_device *device, plw_share_action action);
 
+/* The same about joint storage. It fills in the serial. */
+const plw_grant *plw_claim_joint(plw_msg_joint asked);
+
 #endif

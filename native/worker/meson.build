@@ -26,9 +26,11 @@ worker_sources = files(
   'sharing.c',
   'streams.c',
   'mapping.c',
+  'joint.c',
   'storage.c',
   # The other commands, and their dispatch.
   'expose.c',
+  'turns.c',
   'transfer.c',
   'arrays.c',
   'boxes.c',

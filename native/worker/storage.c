@@ -4,8 +4,10 @@
 #include "native/worker/commands.h"
 #include "native/worker/device_open.h"
 #include "native/worker/failure.h"
+#include "native/worker/joint.h"
 #include "native/worker/mapping.h"
 #include "native/worker/module.h"
+#include "native/worker/reply.h"
 #include "native/worker/streams.h"
 #include "native/worker/submit.h"
 
@@ -19,6 +21,9 @@ static void release_storage(void *object)
     plw_list_remove(&storage->unready_link);
     if (storage->mapping) {
         plw_mapping_release(storage->mapping);
+        free(storage->block);
+    } else if (storage->joint) {
+        plw_joint_release(storage->joint);
         free(storage->block);
     } else if (storage->module) {
         plw_worker_module_release(storage->module);
@@ -87,6 +92,16 @@ plw_status plw_on_bind_global(const plw_record *command)
     return PLW_OK;
 }
 
+/* For zeroed memory that is not the pool's. */
+static plw_storage *storage_at(plw_worker_device *device, uintptr_t address, uint64_t size)
+{
+    plw_storage *storage = plw_worker_allocate(sizeof *storage);
+    *storage = (plw_storage){device, plw_worker_allocate(sizeof(plw_block)), .size = size,
+                             .initialized = size};
+    storage->block->start.memory = (plw_native_memory *)address;
+    return storage;
+}
+
 plw_status plw_on_map_host(const plw_record *command)
 {
     plw_msg_map_host map = plw_decode_map_host(command);
@@ -98,11 +113,26 @@ plw_status plw_on_map_host(const plw_record *command)
         return plw_fail_argument("the size is zero");
     PLW_TRY(plw_mapping_create(device, map.address, map.size, &mapping));
 
-    plw_storage *storage = plw_worker_allocate(sizeof *storage);
-    *storage = (plw_storage){device, plw_worker_allocate(sizeof(plw_block)), .size = map.size,
-                             .initialized = map.size, .mapping = mapping};
-    storage->block->start.memory = (plw_native_memory *)(uintptr_t)map.address;
+    plw_storage *storage = storage_at(device, map.address, map.size);
+    storage->mapping = mapping;
     bind_storage(map.storage, storage);
+    return PLW_OK;
+}
+
+plw_status plw_on_create_joint(const plw_record *command)
+{
+    plw_msg_create_joint create = plw_decode_create_joint(command);
+    plw_worker_device *device;
+    plw_joint *joint;
+    PLW_TRY(plw_objects_claim(create.storage));
+    PLW_TRY(plw_device_get(create.device, &device));
+    PLW_TRY(plw_joint_create(device, create, &joint));
+
+    plw_storage *storage = storage_at(device, (uintptr_t)joint->bytes, create.size);
+    storage->joint = joint;
+    bind_storage(create.storage, storage);
+    plw_storage_expose((plw_range){storage, 0, create.size});
+    plw_reply_result(create.request, &(uint64_t){(uintptr_t)joint->bytes}, sizeof(uint64_t));
     return PLW_OK;
 }
 

@@ -23,6 +23,7 @@ typedef struct plw_storage {
     plw_list unready_link;
     plw_live_range live;
     struct plw_mapping *mapping; /* if it mirrors the client's memory */
+    struct plw_joint *joint;     /* if another session has it too */
 } plw_storage;
 
 /* A checked range of a storage. */

@@ -32,6 +32,9 @@ typedef enum plw_reason {
     PLW_REASON_ILLEGAL_ADDRESS,
     PLW_REASON_MISALIGNED_ADDRESS,
     PLW_REASON_ILLEGAL_INSTRUCTION,
+    /* Two that only a checked kernel has. */
+    PLW_REASON_DATA_RACE,
+    PLW_REASON_OUT_OF_BOUNDS,
 } plw_reason;
 
 typedef struct plw_error {

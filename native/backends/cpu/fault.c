@@ -123,12 +123,13 @@ static _Noreturn void end_worker(plw_reason reason, const char *message)
     _exit(EXIT_FAILURE);
 }
 
-static _Noreturn void stop_launch(plw_reason reason, const char *message)
+void plw_cpu_stop_launch(plw_reason reason, const char *message)
 {
     plw_cpu_stop *stop = current.stop;
     if (!stop)
         end_worker(reason, message);
     if (!atomic_exchange(&stop->is_wanted, true)) {
+        stop->reason = reason;
         stop->message = strdup(message);
         if (!stop->message)
             end_worker(reason, message);
@@ -136,16 +137,11 @@ static _Noreturn void stop_launch(plw_reason reason, const char *message)
     longjmp(current.way_out, 1);
 }
 
-void plw_cpu_stop_launch(const char *message)
-{
-    stop_launch(PLW_REASON_NONE, message);
-}
-
 static _Noreturn void report(const char *cause, plw_cpu_place place, int64_t rank)
 {
     sentence message = {0};
     describe(&message, cause, place, rank);
-    plw_cpu_stop_launch(message.text);
+    plw_cpu_stop_launch(PLW_REASON_NONE, message.text);
 }
 
 static plw_cpu_place place_before(uintptr_t code)
@@ -163,7 +159,7 @@ void plw_cpu_fault_of_assertion(const char *cause)
     sentence message = {0};
     describe(&message, cause, (plw_cpu_place){0},
              plw_cpu_current_frame()->indices[__PLW_THREAD_RANK]);
-    stop_launch(PLW_REASON_FAILED_ASSERTION, message.text);
+    plw_cpu_stop_launch(PLW_REASON_FAILED_ASSERTION, message.text);
 }
 
 void plw_cpu_fault_from(const char *cause, uintptr_t code)
@@ -176,7 +172,7 @@ void plw_cpu_fault_of_access(plw_reason reason, const char *cause, uintptr_t cod
     sentence message = {0};
     describe(&message, cause, place_before(code),
              plw_cpu_current_frame()->indices[__PLW_THREAD_RANK]);
-    stop_launch(reason, message.text);
+    plw_cpu_stop_launch(reason, message.text);
 }
 
 void plw_cpu_fault_of_block(const char *cause)
@@ -194,7 +190,7 @@ void plw_cpu_fault_of_kernel(const plw_cpu_kernel *kernel, const char *cause)
 {
     sentence message = {0};
     begin(&message, kernel, cause);
-    plw_cpu_stop_launch(message.text);
+    plw_cpu_stop_launch(PLW_REASON_NONE, message.text);
 }
 
 static uintptr_t program_counter(const ucontext_t *context)

@@ -14,13 +14,14 @@ void plw_cpu_fault_install(const plw_backend_host *host);
 typedef struct plw_cpu_stop {
     atomic_bool is_wanted;
     char *message; /* the first thread's, for the launch's owner to free */
+    plw_reason reason;
 } plw_cpu_stop;
 
 /* Calls a function that runs blocks. With a `stop`, the functions below return from here. */
 void plw_cpu_run_guarded(void (*run)(void *), void *argument, plw_cpu_stop *stop);
 
 /* Takes the whole sentence. */
-_Noreturn void plw_cpu_stop_launch(const char *message);
+_Noreturn void plw_cpu_stop_launch(plw_reason reason, const char *message);
 
 /* These name the current block, and its running thread, none, or one that waits, with its line.
  * `cause` is a predicate: "hit a trap". */

@@ -240,6 +240,6 @@ void plw_cpu_grid_run(const plw_cpu_grid *launch)
         plw_cpu_pool_withdraw(launch->pool, &run.job);
 
     if (launch->checks)
-        plw_cpu_checks_end(launch->checks, run.stop.message);
+        plw_cpu_checks_end(launch->checks, run.stop.reason, run.stop.message);
     free(run.stop.message);
 }

@@ -95,12 +95,13 @@ plw_status plw_cpu_checks_create(const plw_backend_host *host, const plw_cpu_ker
     return PLW_OK;
 }
 
-void plw_cpu_checks_end(plw_cpu_checks *checks, const char *failure)
+void plw_cpu_checks_end(plw_cpu_checks *checks, plw_reason reason, const char *failure)
 {
     if (failure) {
         plw_status status = checks->stop_status;
         plw_error error;
         plw_error_set(&error, status != PLW_OK ? status : PLW_ERROR_DEVICE_FAULT, "%s", failure);
+        error.reason = reason;
         checks->host->abandon(checks->ticket, &error);
     }
     free_checks(checks);

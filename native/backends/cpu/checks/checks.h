@@ -17,7 +17,7 @@ plw_status plw_cpu_checks_create(const plw_backend_host *host, const plw_cpu_ker
                                  plw_error *error);
 
 /* Takes why the launch was stopped, or NULL. Frees `checks` and the blocks that have not ended. */
-void plw_cpu_checks_end(plw_cpu_checks *checks, const char *failure);
+void plw_cpu_checks_end(plw_cpu_checks *checks, plw_reason reason, const char *failure);
 
 /* The rest are called by the thread that runs the block, and may stop the launch. */
 

@@ -24,8 +24,8 @@ PLW_PRINTF(1) static phrase say(const char *format, ...)
     return said;
 }
 
-PLW_PRINTF(3)
-static _Noreturn void stop(plw_cpu_block_checks *block, plw_status status, const char *format, ...)
+PLW_PRINTF(4)
+static _Noreturn void stop(plw_cpu_block_checks *block, plw_status status, plw_reason reason, const char *format, ...)
 {
     char cause[sizeof(plw_error)];
     va_list arguments;
@@ -37,7 +37,7 @@ static _Noreturn void stop(plw_cpu_block_checks *block, plw_status status, const
     plw_error_set(&failure, status, "kernel %.200s %s", block->launch->kernel->name, cause);
     atomic_compare_exchange_strong(&block->launch->stop_status, &(plw_status){PLW_OK}, status);
     plw_drop_locks(block);
-    plw_cpu_stop_launch(failure.message);
+    plw_cpu_stop_launch(reason, failure.message);
 }
 
 static phrase name_index(uint64_t position, const uint32_t extent[3])
@@ -95,11 +95,11 @@ static const char *name_verb(const plw_cpu_site *site)
     return site->flags & PLW_CPU_WRITES ? "wrote" : "read";
 }
 
-static _Noreturn void stop_access(plw_cpu_block_checks *block, const plw_access *access,
+static _Noreturn void stop_access(plw_cpu_block_checks *block, const plw_access *access, plw_reason reason,
                                   const char *how, phrase detail)
 {
     plw_stamp stamp = block->now | access->who;
-    stop(block, PLW_ERROR_DEVICE_FAULT, "%s %" PRIu64 " byte%s %s (%s) %s",
+    stop(block, PLW_ERROR_DEVICE_FAULT, reason, "%s %" PRIu64 " byte%s %s (%s) %s",
          name_verb(plw_site_of(block, stamp)), access->size, access->size == 1 ? "" : "s", how,
          detail.text, name_whereabouts(block, stamp).text);
 }
@@ -109,18 +109,18 @@ void plw_report_bad_address(plw_cpu_block_checks *block, const plw_object *objec
 {
     phrase address = say("address 0x%" PRIxPTR, access->address);
     if (object && object->start == 0)
-        stop_access(block, access, "through a null pointer",
+        stop_access(block, access, PLW_REASON_NONE, "through a null pointer",
                     say("%s is null or an empty tensor", name_object(object).text));
     if (access->address < NULL_PAGE_BYTES)
-        stop_access(block, access, "through a null pointer", address);
+        stop_access(block, access, PLW_REASON_NONE, "through a null pointer", address);
     if (object)
-        stop_access(block, access, "out of bounds", name_position(object, access->address));
+        stop_access(block, access, PLW_REASON_OUT_OF_BOUNDS, "out of bounds", name_position(object, access->address));
     uint64_t shared_offset = access->address - (uintptr_t)block->shared;
     uint64_t dynamic_offset = block->launch->kernel->entry->dynamic_shared_offset;
     if (shared_offset < dynamic_offset + PLW_CPU_MAX_SHARED_BYTES)
-        stop_access(block, access, "out of bounds",
+        stop_access(block, access, PLW_REASON_OUT_OF_BOUNDS, "out of bounds",
                     say("shared address %" PRIu64 ", which is in no variable", shared_offset));
-    stop_access(block, access, "through a wild pointer, or one to freed memory", address);
+    stop_access(block, access, PLW_REASON_NONE, "through a wild pointer, or one to freed memory", address);
 }
 
 void plw_report_misalignment(plw_cpu_block_checks *block, const plw_object *object,
@@ -128,19 +128,19 @@ void plw_report_misalignment(plw_cpu_block_checks *block, const plw_object *obje
 {
     phrase how = say("at a misaligned address, which must be a multiple of %u",
                      plw_site_of(block, access->who)->alignment);
-    stop_access(block, access, how.text, name_position(object, access->address));
+    stop_access(block, access, PLW_REASON_NONE, how.text, name_position(object, access->address));
 }
 
 void plw_report_constant_write(plw_cpu_block_checks *block, const plw_object *object,
                                const plw_access *access)
 {
-    stop_access(block, access, "of constant memory", name_position(object, access->address));
+    stop_access(block, access, PLW_REASON_NONE, "of constant memory", name_position(object, access->address));
 }
 
 void plw_report_unwritten_read(plw_cpu_block_checks *block, const plw_object *object,
                                const plw_access *access)
 {
-    stop_access(block, access, "of uninitialized shared memory, which was never written",
+    stop_access(block, access, PLW_REASON_NONE, "of uninitialized shared memory, which was never written",
                 name_position(object, access->address));
 }
 
@@ -169,7 +169,7 @@ static const char *name_remedy(const plw_cpu_block_checks *block, plw_stamp a, p
 void plw_report_race(plw_cpu_block_checks *block, const plw_object *object, uint64_t offset,
                      plw_stamp earlier, plw_stamp later)
 {
-    stop(block, PLW_ERROR_DEVICE_FAULT,
+    stop(block, PLW_ERROR_DEVICE_FAULT, PLW_REASON_DATA_RACE,
          "has a race on byte offset %" PRIu64 " of %s: it %s %s, and %s %s, with nothing to order "
          "the two; %s",
          offset, name_object(object).text, name_racing_verb(plw_site_of(block, earlier)),
@@ -180,7 +180,7 @@ void plw_report_race(plw_cpu_block_checks *block, const plw_object *object, uint
 void plw_report_parted_barrier(plw_cpu_block_checks *block, const plw_cpu_point *others,
                                const plw_cpu_point *own, uint32_t rank)
 {
-    stop(block, PLW_ERROR_DEVICE_FAULT,
+    stop(block, PLW_ERROR_DEVICE_FAULT, PLW_REASON_NONE,
          "has a barrier that can never be met: other threads wait at %.200s:%u, and this one waits "
          "at %.200s:%u %s",
          others->file, others->line, own->file, own->line,
@@ -190,13 +190,13 @@ void plw_report_parted_barrier(plw_cpu_block_checks *block, const plw_cpu_point 
 void plw_report_bad_free(plw_cpu_block_checks *block)
 {
     uint32_t rank = block->frame->indices[__PLW_THREAD_RANK];
-    stop(block, PLW_ERROR_DEVICE_FAULT,
+    stop(block, PLW_ERROR_DEVICE_FAULT, PLW_REASON_NONE,
          "freed a pointer that malloc did not give, or freed it twice, %s",
          name_thread(block->launch, block->now, rank).text);
 }
 
 void plw_report_exhaustion(plw_cpu_block_checks *block, plw_status status, const char *why)
 {
-    stop(block, status, "is too large to be checked: %s; launch less, or compile it unchecked",
+    stop(block, status, PLW_REASON_NONE, "is too large to be checked: %s; launch less, or compile it unchecked",
          why);
 }
