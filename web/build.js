@@ -139,7 +139,6 @@ async function buildPage(directory) {
     ],
     minify: true,
     metafile: true,
-    loader: { ".cu": "text" },
     plugins: [servedLibrary],
     outdir: directory,
   });

@@ -5,7 +5,13 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 export const web = (...parts) => path.join(fileURLToPath(new URL(".", import.meta.url)), ...parts);
-export const bundling = { bundle: true, format: "esm", target: "es2022", absWorkingDir: web() };
+export const bundling = {
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  loader: { ".cu": "text" },
+  absWorkingDir: web(),
+};
 
 export async function bundleText(entry, options) {
   const text = { ...bundling, format: "iife", minify: true, write: false };

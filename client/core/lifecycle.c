@@ -15,8 +15,8 @@ plw_status plw_session_queue_hello(plw_session *session, const char *token, bool
 {
     if (strlen(token) > TOKEN_MAX)
         return plw_invalid(session, "the token is longer than %d characters", TOKEN_MAX);
-    plw_record hello =
-        PLW_MESSAGE(hello, PLW_MAGIC, PLW_OLDEST_VERSION, PLW_NEWEST_VERSION, OFFERED_WINDOW, is_cpu_only);
+    plw_record hello = PLW_MESSAGE(hello, PLW_MAGIC, PLW_OLDEST_VERSION, PLW_NEWEST_VERSION,
+                                   OFFERED_WINDOW, is_cpu_only);
     if (!plw_outbox_replace_unsent(&session->outbox, plw_with_text(hello, token)))
         return plw_fail_memory(&session->error);
     return PLW_OK;

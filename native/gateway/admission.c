@@ -117,7 +117,8 @@ static bool prepare_greeting(const plw_account *account, const plw_view *view, p
     return greeting->size > 0;
 }
 
-static void append_welcome(const plw_gateway_session *session, const plw_buffer *greeting, uint16_t version, plw_buffer *reply)
+static void append_welcome(const plw_gateway_session *session, const plw_buffer *greeting,
+                           uint16_t version, plw_buffer *reply)
 {
     plw_msg_ticket fields = {.milliseconds =
                                  (uint64_t)(plw_limits_of(session)->resume_seconds * 1e3)};
@@ -152,10 +153,10 @@ plw_status plw_admit_hello(const plw_record *hello, plw_buffer *reply, plw_gatew
     PLW_TRY(make_room(account, error));
     if (plw_host_memory_admit("a new session", NEW_SESSION_BYTES, error) != PLW_OK)
         return error->status = PLW_ERROR_SERVER_BUSY;
-    PLW_TRY(
-        plw_relay_open(account, &view, window_for(account), plw_decode_hello(hello).window, out, error));
-    append_welcome(*out, greeting, PLW_MIN(plw_decode_hello(hello).newest_version, PLW_NEWEST_VERSION),
-                   reply);
+    PLW_TRY(plw_relay_open(account, &view, window_for(account), plw_decode_hello(hello).window, out,
+                           error));
+    append_welcome(*out, greeting,
+                   PLW_MIN(plw_decode_hello(hello).newest_version, PLW_NEWEST_VERSION), reply);
     return PLW_OK;
 }
 

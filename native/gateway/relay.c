@@ -130,8 +130,8 @@ static void free_session(plw_gateway_session *session)
     plw_sessions_remove(session);
 }
 
-plw_status plw_relay_open(plw_account *account, const plw_view *view, uint64_t window, uint64_t client_window,
-                          plw_gateway_session **out, plw_error *error)
+plw_status plw_relay_open(plw_account *account, const plw_view *view, uint64_t window,
+                          uint64_t client_window, plw_gateway_session **out, plw_error *error)
 {
     plw_gateway_session *session = plw_sessions_add(account, window, client_window);
     if (!session)

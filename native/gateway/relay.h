@@ -6,8 +6,8 @@
 #include "native/gateway/session.h"
 
 /* The windows are those of plw_sessions_add(). */
-plw_status plw_relay_open(plw_account *account, const plw_view *view, uint64_t window, uint64_t client_window,
-                          plw_gateway_session **out, plw_error *error);
+plw_status plw_relay_open(plw_account *account, const plw_view *view, uint64_t window,
+                          uint64_t client_window, plw_gateway_session **out, plw_error *error);
 
 /* Frees the session at once. Its client is told the cause, if there is one: now, or when it tries
  * to resume. */

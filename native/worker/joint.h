@@ -2,6 +2,7 @@
 #ifndef PLW_WORKER_JOINT_H
 #define PLW_WORKER_JOINT_H
 
+#include "native/worker/device.h"
 #include "native/worker/task.h"
 
 typedef struct plw_joint {

@@ -8,6 +8,7 @@ import { fromRoot } from "../support/paths.js";
 import { measure } from "./measure.js";
 import { plot } from "./plot.js";
 import { arrayRows } from "./rows/arrays.js";
+import { evaluationRows } from "./rows/evaluation.js";
 import { footprintRows } from "./rows/footprint.js";
 import { kernelRows } from "./rows/kernels.js";
 import { linkRows } from "./rows/links.js";
@@ -31,9 +32,13 @@ function readOptions() {
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a count");
   if (!(effort > 0 && effort <= 1)) throw new Error("--effort takes a share, up to 1");
   const pattern = new RegExp(only, "i");
-  const rows = [...plotted, ...arrayRows, ...programRows, ...footprintRows].filter(({ name }) =>
-    pattern.test(name),
-  );
+  const rows = [
+    ...plotted,
+    ...arrayRows,
+    ...programRows,
+    ...evaluationRows,
+    ...footprintRows,
+  ].filter(({ name }) => pattern.test(name));
   if (rows.length === 0) throw new Error(`no row's name matches ${only}`);
   return { ...values, rows, rounds, effort, output };
 }

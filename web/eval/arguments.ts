@@ -8,9 +8,10 @@ export type Role = "input" | "output" | "inout";
 export type RandomFill = { kind: "uniform" | "normal"; parameters: [number, number] };
 export type Fill = RandomFill | { kind: "constant"; value: number } | { kind: "file"; name: Entry };
 
+/** What is undefined follows the dtype and the answers: see tolerance.ts. */
 export interface Tolerance {
-  rtol: number;
-  atol: number;
+  rtol: number | undefined;
+  atol: number | undefined;
   equalNan: boolean;
 }
 
@@ -35,7 +36,7 @@ export type Argument = TensorArgument | ScalarArgument;
 
 export const LENGTH_MAX = Number.MAX_SAFE_INTEGER;
 export const CASE_KEYS = ["inputs", "expected"];
-export const USUAL_TOLERANCE: Tolerance = { rtol: 1e-4, atol: 1e-6, equalNan: false };
+export const USUAL_TOLERANCE: Tolerance = { rtol: undefined, atol: undefined, equalNan: false };
 
 const SCALAR_DTYPES = DTYPES.filter((dtype) => !dtype.endsWith("float16"));
 
@@ -43,9 +44,11 @@ export const isTensor = (argument: Argument) => argument.role !== undefined;
 
 export function readTolerance(entry: Entry, usual: Tolerance): Tolerance {
   entry.optionalKeys(["rtol", "atol", "equal_nan"]);
+  const read = (key: "rtol" | "atol") =>
+    entry.member(key).exists ? entry.member(key).number(0) : usual[key];
   return {
-    rtol: entry.member("rtol").number(0, Infinity, usual.rtol),
-    atol: entry.member("atol").number(0, Infinity, usual.atol),
+    rtol: read("rtol"),
+    atol: read("atol"),
     equalNan: entry.member("equal_nan").flag(usual.equalNan),
   };
 }

@@ -35,42 +35,20 @@ export function rangeOf(dtype: Dtype): [number, number] {
 const FRACTION_BITS: Partial<Record<Dtype, number>> = { float16: 10, bfloat16: 7 };
 const SIGN = 0x8000;
 
-function shortFloat(fractionBits: number) {
+function decodeShortFloat(bits: number, fractionBits: number): number {
   const unit = 2 ** fractionBits;
   const infinity = SIGN - unit;
   const leastExponent = 2 - SIGN / unit / 2;
-  return {
-    decode(bits: number): number {
-      const magnitude = bits % SIGN;
-      if (magnitude > infinity) return NaN;
-      const binade = Math.max(Math.floor(magnitude / unit) - 1, 0);
-      const value = (magnitude / unit - binade) * 2 ** (binade + leastExponent);
-      return (bits < SIGN ? 1 : -1) * (magnitude === infinity ? Infinity : value);
-    },
-    encode(value: number): number {
-      const exponent = Math.max(Math.floor(Math.log2(Math.abs(value))), leastExponent);
-      const steps = Math.round((Math.abs(value) / 2 ** exponent) * unit);
-      const magnitude = Math.min((exponent - leastExponent) * unit + steps, infinity);
-      return (value < 0 ? SIGN : 0) + magnitude;
-    },
-  };
+  const magnitude = bits % SIGN;
+  if (magnitude > infinity) return NaN;
+  const binade = Math.max(Math.floor(magnitude / unit) - 1, 0);
+  const value = (magnitude / unit - binade) * 2 ** (binade + leastExponent);
+  return (bits < SIGN ? 1 : -1) * (magnitude === infinity ? Infinity : value);
 }
 
-export function decode(dtype: Dtype, bytes: Bytes): ArrayLike<number | bigint> {
-  const stored = new ARRAYS[dtype](bytes.buffer, bytes.byteOffset, bytes.length / sizeOf(dtype));
+/** The first element. */
+export function elementOf(dtype: Dtype, bytes: Bytes): number | bigint {
+  const stored = new ARRAYS[dtype](bytes.buffer, bytes.byteOffset, 1)[0]!;
   const fractionBits = FRACTION_BITS[dtype];
-  if (!fractionBits) return stored;
-  const format = shortFloat(fractionBits);
-  return Float32Array.from(stored as Uint16Array, (bits) => format.decode(bits));
-}
-
-export function encode(dtype: Dtype, values: Float64Array): Bytes {
-  const fractionBits = FRACTION_BITS[dtype];
-  if (fractionBits) {
-    const format = shortFloat(fractionBits);
-    return new Uint8Array(Uint16Array.from(values, (value) => format.encode(value)).buffer);
-  }
-  if (dtype === "int64" || dtype === "uint64")
-    return new Uint8Array(BigInt64Array.from(values, BigInt).buffer);
-  return new Uint8Array(new ARRAYS[dtype](values).buffer);
+  return fractionBits ? decodeShortFloat(Number(stored), fractionBits) : stored;
 }

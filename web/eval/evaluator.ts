@@ -2,17 +2,19 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { messageOf } from "../client/error.js";
-import { Attempt, type Outcome, type Setting } from "./attempt.js";
-import { makeInputs } from "./inputs.js";
+import { Attempt, type Measurement, type Outcome } from "./attempt.js";
+import { Baseline } from "./baseline.js";
+import type { Setting } from "./contestant.js";
 import type { Origin } from "./journal.js";
+import { Judge } from "./judge.js";
 import { Lock } from "./lock.js";
 import type { Problem } from "./problem.js";
-import { Reference } from "./reference.js";
-import { geometricMean, rounded } from "./samples.js";
-import { Sandbox, type Target } from "./sandbox.js";
+import { allOf, geometricMean, rounded } from "./samples.js";
+import type { Target } from "./sandbox.js";
+import { Seats } from "./seats.js";
 import type { Submission } from "./submissions.js";
-import { type CaseTiming, FORMAT_VERSION, type Line, Rejection, UsageError } from "./verdicts.js";
+import { CLOCKS, type CaseTiming, FORMAT_VERSION, type Line, Rejection } from "./verdicts.js";
+import { problemError, vet } from "./vetting.js";
 
 const RETRY_DELAYS_MS = [250, 2000];
 
@@ -23,13 +25,13 @@ export class Evaluator {
   readonly #seed: number | undefined;
   readonly #attempts = new Lock();
   #device = { place: "", name: "" };
-  #baseline: CaseTiming[] = [];
+  #baseline: Baseline | undefined;
 
   /** Without a seed, each submission gets one of its own. */
-  constructor(problem: Problem, target: Target, seed: number | undefined) {
-    const device = new Lock();
-    const reference = new Reference(problem, target, device);
-    this.#setting = { problem, target, reference, device };
+  constructor(problem: Problem, target: Target, seed: number | undefined, jobs: number) {
+    // With one more, even a single job has its checked runs beside its others.
+    const [judge, seats] = [new Judge(problem, target), new Seats(jobs + 1)];
+    this.#setting = { problem, target, judge, seats, device: new Lock(), isOnCpu: false };
     this.#seed = seed;
   }
 
@@ -38,26 +40,20 @@ export class Evaluator {
     return { problem_sha256: this.#setting.problem.sha256, device: place, device_name: name };
   }
 
-  /** Finds the problem's own faults, before any submission could be blamed for them. */
   async start(): Promise<void> {
-    const { problem, target, reference } = this.#setting;
-    const probe = new Sandbox(target);
-    this.#device = await probe.connect().finally(() => probe.close());
-    for (const each of [...problem.tests, ...problem.benchmarks]) {
-      const inputs = await makeInputs(problem.author, each, drawSeed(), 0);
-      await reference.answer(each, inputs).catch((error: unknown) => {
-        const hasFiles = each.tensors.some(({ expected }) => expected);
-        throw problemError(
-          hasFiles ? `${each.name}.expected` : `reference, in ${each.name}`,
-          error,
-        );
-      });
-    }
+    const { problem } = this.#setting;
+    const judge = await this.#setting.judge.session().catch((error: unknown) => {
+      throw problemError("reference", error);
+    });
+    this.#device = judge.device;
+    this.#setting.isOnCpu = judge.isOnCpu;
+    await vet(judge);
     if (problem.baseline === undefined) return;
-    const ownRules = { ...this.#setting, problem: { ...problem, allowsCublas: true } };
-    const { verdict, message, timings } = await this.#judge(ownRules, problem.baseline, drawSeed());
-    if (timings.length === 0) throw problemError("baseline", new Rejection(verdict, message));
-    this.#baseline = timings;
+    const outcome = await this.#judge(problem.baseline, drawSeed(), true);
+    if (outcome.verdict !== "correct")
+      throw problemError("baseline", new Rejection(outcome.verdict, outcome.message));
+    this.#baseline = new Baseline(this.#setting, outcome.hostHalf!);
+    for (const { wanted, own } of outcome.measurements) this.#baseline.isAsUsual(wanted, own);
   }
 
   async evaluate(submission: Submission): Promise<Line> {
@@ -66,22 +62,27 @@ export class Evaluator {
     const outcome =
       submission.source === undefined
         ? refusal(submission.flaw)
-        : await this.#judge(this.#setting, submission.source, seed);
-    const benchmarks = outcome.timings.map((timing, i) => {
-      const baseline = this.#baseline[i]?.median_ms;
-      return { ...timing, speedup: baseline ? rounded(baseline / timing.median_ms) : null };
-    });
+        : await this.#judge(submission.source, seed, false);
+    const benchmarks = outcome.measurements.map((each) => this.#describe(each));
+    const mean = (key: "median_ms" | "speedup" | "flops_per_second" | "bytes_per_second") =>
+      geometricMean(benchmarks.map((each) => each[key]));
+    const all = (key: "alone" | "stable") => allOf(benchmarks.map((each) => each[key]));
     return {
       version: FORMAT_VERSION,
       submission: submission.name,
       verdict: outcome.verdict,
       message: outcome.message,
-      median_ms: geometricMean(benchmarks.map(({ median_ms }) => median_ms)),
-      speedup: geometricMean(benchmarks.map(({ speedup }) => speedup)),
-      alone: benchmarks.length > 0 ? benchmarks.every(({ alone }) => alone) : null,
+      median_ms: mean("median_ms"),
+      speedup: mean("speedup"),
+      stable: all("stable"),
+      alone: all("alone"),
+      timed_by: CLOCKS.find((clock) => benchmarks.some((each) => each.timed_by === clock)) ?? null,
+      flops_per_second: mean("flops_per_second"),
+      bytes_per_second: mean("bytes_per_second"),
       benchmarks,
       failure: outcome.failure,
       max_error: outcome.maxError,
+      checked_tests: outcome.checkedTests,
       open_to_remembered_answers: problem.isOpenToRememberedAnswers,
       seed,
       device: this.#device.place,
@@ -94,33 +95,47 @@ export class Evaluator {
     };
   }
 
-  close(): Promise<void> {
-    return this.#setting.reference.close();
+  async close(): Promise<void> {
+    await this.#baseline?.close();
+    await this.#setting.judge.close();
   }
 
-  async #judge(setting: Setting, source: string, seed: number) {
+  #describe({ wanted, own, baseline }: Measurement): CaseTiming {
+    const rate = (work: number | undefined) =>
+      work === undefined ? null : rounded((work / own.median) * 1000);
+    const isAsUsual = !baseline || this.#baseline!.isAsUsual(wanted, baseline);
+    return {
+      values: wanted.values,
+      median_ms: rounded(own.median),
+      spread_ms: rounded(own.spread),
+      runs: own.runs,
+      baseline_ms: baseline ? rounded(baseline.median) : null,
+      speedup: baseline ? rounded(baseline.median / own.median) : null,
+      stable: own.isStable && isAsUsual,
+      alone: own.wasAlone,
+      timed_by: own.clock,
+      flops_per_second: rate(wanted.flops),
+      bytes_per_second: rate(wanted.bytes),
+    };
+  }
+
+  async #judge(source: string, seed: number, isTrusted: boolean) {
     const delays = [...RETRY_DELAYS_MS];
     let isAlone = false;
     for (let attempts = 1; ; attempts++) {
+      const terms = { seed, isAlone, isTrusted, baseline: this.#baseline };
       const outcome: Outcome = await this.#attempts.run(isAlone, () =>
-        new Attempt(setting, seed, isAlone).judge(source),
+        new Attempt(this.#setting, terms).judge(source),
       );
       const mayBeNeighbours = ["deadline_exceeded", "quota_exceeded"].includes(outcome.verdict);
       if (outcome.verdict === "server_error" && delays.length > 0) await sleep(delays.shift());
       else if (isAlone || !mayBeNeighbours) return { ...outcome, attempts };
-      // Alone also helps where the batch itself has used up the token's sessions.
       isAlone ||= mayBeNeighbours || delays.length === 0;
     }
   }
 }
 
 function refusal(message: string): Outcome & { attempts: number } {
-  const nothing = { timings: [], failure: null, maxError: null, log: "", output: "", attempts: 0 };
-  return { verdict: "invalid_submission", message, ...nothing };
-}
-
-function problemError(key: string, error: unknown): Error {
-  if (!(error instanceof Rejection) || error.verdict === "server_error")
-    return new Rejection("server_error", messageOf(error));
-  return new UsageError(`the problem's ${key}: ${error.message}`);
+  const nothing = { failure: null, maxError: null, checkedTests: 0, log: "", output: "" };
+  return { verdict: "invalid_submission", message, measurements: [], attempts: 0, ...nothing };
 }

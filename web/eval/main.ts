@@ -75,7 +75,7 @@ async function run(): Promise<number> {
     seconds: numberOf(env.PLACEWIRE_SECONDS),
     allowsTrivialAnswers: env.PLACEWIRE_ALLOW_TRIVIAL ? true : undefined,
   });
-  const evaluator = new Evaluator(problem, await findTarget(), seed);
+  const evaluator = new Evaluator(problem, await findTarget(), seed, Number(env.PLACEWIRE_JOBS));
   await evaluator.start();
   const [descriptor, path] = [Number(env.PLACEWIRE_OUTPUT_DESCRIPTOR), env.PLACEWIRE_OUTPUT];
   const journal = path ? new Journal(descriptor, path, evaluator.origin) : undefined;

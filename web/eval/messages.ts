@@ -1,12 +1,18 @@
-// What passes between a solution's worker and the main thread, beside a program's own messages.
+// What passes between a session's worker and the main thread, beside a program's own messages.
 import type { Finding } from "./verdicts.js";
-import type { Solution } from "./worker/solution.js";
+import type { Dealer } from "./worker/dealer.js";
+import type { Player } from "./worker/player.js";
 
-export type Method = Exclude<keyof Solution, "takeNotes">;
+/** What a worker can be. */
+export interface Roles {
+  player: Player;
+  dealer: Dealer;
+}
 
 export interface Call {
   kind: "call";
-  method: Method;
+  role: keyof Roles;
+  method: string;
   args: unknown[];
 }
 

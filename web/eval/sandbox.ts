@@ -1,35 +1,39 @@
-// Supervises one solution's worker: its socket, its output and its deadlines.
+// Supervises one session's worker: its socket, its output and its deadlines.
 import { platform } from "#platform";
 
 import type { SocketOptions, Thread } from "../client/platform/platform.js";
 import type { FromWorker } from "../client/program/messages.js";
 import { Relay } from "../client/program/relay.js";
-import type { Builds } from "./builds.js";
-import { GUARD_BYTES, byteCountOf } from "./inputs.js";
+import type { Builds, HostHalf } from "./builds.js";
 import { refuseForeignLanguage } from "./languages.js";
-import type { Method, Reply } from "./messages.js";
-import type { Case } from "./problem.js";
+import type { Reply, Roles } from "./messages.js";
 import { Rejection } from "./verdicts.js";
-import type { Solution } from "./worker/solution.js";
+import type { Solution, Wishes } from "./worker/solution.js";
 
 /** The bundle of worker/main.ts, which the build puts here. */
 declare const WORKER_SOURCE: string;
 
-export interface Target {
-  url: string;
-  /** Empty for the server's default. */
-  device: string;
+export interface Target extends Wishes {
   socket: SocketOptions;
   runtime: WebAssembly.Module;
   builds: Builds | undefined;
 }
 
-type Result<M extends Method> = Awaited<ReturnType<Solution[M]>>;
+export interface Deadline {
+  seconds: number;
+  /** They count from when this resolves. */
+  from?: Promise<unknown>;
+}
+
+type Arguments<Method> = Method extends (...args: infer Given) => unknown ? Given : never;
+type Result<Method> = Method extends (...args: never[]) => infer Given ? Awaited<Given> : never;
 
 /** For the harness's own steps, which take this long only if the server has stalled. */
 const STALL_SECONDS = 600;
 const LOG_BYTES_MAX = 64 * 1024;
 const OUTPUT_BYTES_MAX = 4096;
+
+const wasClosed = () => new Rejection("server_error", "its session was closed");
 
 /** Keeps the beginning of what it is given. */
 class Capture {
@@ -50,20 +54,26 @@ class Capture {
   }
 }
 
-export class Sandbox {
+export class Sandbox<Role extends keyof Roles> {
+  /** Resolves once the server has freed its session. */
+  readonly closed: Promise<void>;
+  isOnCpu = false;
   readonly log = new Capture(LOG_BYTES_MAX);
   readonly output = new Capture(OUTPUT_BYTES_MAX);
+  readonly #role: Role;
   readonly #target: Target;
   readonly #thread: Thread;
   readonly #relay: Relay;
   readonly #forgetExit: () => void;
   #capture = this.log;
-  #preparedCase: Case | undefined;
+  #markClosed!: () => void;
   #pending: { resolve(value: unknown): void; reject(error: Rejection): void } | undefined;
   #hasLostConnection = false;
   #isClosed = false;
 
-  constructor(target: Target) {
+  constructor(role: Role, target: Target) {
+    this.closed = new Promise((resolve) => (this.#markClosed = resolve));
+    this.#role = role;
     this.#target = target;
     this.#thread = platform.startThread(WORKER_SOURCE, {
       onMessage: (message) => this.#serve(message as FromWorker | Reply),
@@ -74,67 +84,84 @@ export class Sandbox {
     this.#forgetExit = platform.onExit(() => void this.#relay.close());
   }
 
-  connect(): Promise<Result<"connect">> {
-    const { runtime, url, device } = this.#target;
-    return this.call("connect", runtime, url, device);
+  get isClosed(): boolean {
+    return this.#isClosed;
   }
 
-  async load(source: string, entry: string, allowsCublas: boolean): Promise<void> {
+  /** It is closed if this fails. */
+  async connect(): Promise<Result<Solution["connect"]>> {
+    const { runtime, url, device, isChecked, isCpuOnly } = this.#target;
+    const args = [runtime, { url, device, isChecked, isCpuOnly }];
+    try {
+      const found = await this.#ask<Result<Solution["connect"]>>("connect", args);
+      this.isOnCpu = found.place === "cpu";
+      return found;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  async build(source: string, entry: string): Promise<HostHalf> {
     const { builds } = this.#target;
     const kept = builds?.find(source, entry);
-    const hostHalf = kept ?? (await this.#build(source, entry));
-    if (!kept) builds?.keep(source, entry, hostHalf);
-    await this.call("load", hostHalf, entry, allowsCublas);
+    if (kept) return kept;
+    const built = await this.#ask<HostHalf>("build", [source, entry]).catch((error: Rejection) => {
+      throw (error.verdict === "compile_error" && refuseForeignLanguage(source, entry)) || error;
+    });
+    builds?.keep(source, entry, built);
+    return built;
+  }
+
+  async load(hostHalf: HostHalf, entry: string, allowsCublas: boolean): Promise<void> {
+    await this.#ask("load", [hostHalf, entry, allowsCublas]);
     this.#capture = this.output;
   }
 
-  async prepare(wanted: Case): Promise<void> {
-    if (this.#preparedCase === wanted) return;
-    await this.call("prepare", wanted.tensors.map(byteCountOf), GUARD_BYTES, wanted.parameters);
-    this.#preparedCase = wanted;
-  }
-
-  call<M extends Method>(method: M, ...args: Parameters<Solution[M]>): Promise<Result<M>> {
-    const late = () =>
-      new Rejection("server_error", `nothing happened for ${STALL_SECONDS} seconds`);
-    return this.#send(method, args, STALL_SECONDS, late);
+  call<M extends keyof Roles[Role] & string>(method: M, ...args: Arguments<Roles[Role][M]>) {
+    return this.#ask<Result<Roles[Role][M]>>(method, args);
   }
 
   /** For a step that runs the solution's code. After a missed deadline, close the sandbox. */
-  callWithin<M extends Method>(
-    seconds: number,
+  callWithin<M extends keyof Roles[Role] & string>(
+    deadline: Deadline,
     method: M,
-    ...args: Parameters<Solution[M]>
-  ): Promise<Result<M>> {
+    ...args: Arguments<Roles[Role][M]>
+  ): Promise<Result<Roles[Role][M]>> {
     this.#hasLostConnection = false;
-    return this.#send(method, args, seconds, () =>
+    return this.#send(method, args, deadline, () =>
       this.#hasLostConnection
         ? new Rejection("server_error", "the connection broke, and was not mended in time")
-        : new Rejection("deadline_exceeded", `it ran for longer than its ${seconds} seconds`),
+        : new Rejection(
+            "deadline_exceeded",
+            `it ran for longer than its ${deadline.seconds} seconds`,
+          ),
     );
   }
 
   /** Ends its host code and its kernels, whatever they are doing. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    if (this.#isClosed) return this.closed;
     this.#isClosed = true;
+    this.#pending?.reject(wasClosed());
     this.#forgetExit();
     this.#thread.stop();
-    await this.#relay.close();
+    return this.#relay.close().then(this.#markClosed);
   }
 
-  async #build(source: string, entry: string): Promise<Result<"build">> {
-    try {
-      return await this.call("build", source, entry);
-    } catch (error) {
-      if (!(error instanceof Rejection) || error.verdict !== "compile_error") throw error;
-      throw refuseForeignLanguage(source, entry) ?? error;
-    }
+  #ask<T>(method: string, args: unknown[]): Promise<T> {
+    const late = () =>
+      new Rejection("server_error", `nothing happened for ${STALL_SECONDS} seconds`);
+    return this.#send(method, args, { seconds: STALL_SECONDS }, late);
   }
 
-  #send<T>(method: Method, args: unknown[], seconds: number, late: () => Rejection): Promise<T> {
+  async #send<T>(method: string, args: unknown[], deadline: Deadline, late: () => Rejection) {
+    if (this.#isClosed) throw wasClosed();
     const reply = new Promise<T>((resolve, reject) => (this.#pending = { resolve, reject }));
-    const timer = setTimeout(() => this.#pending?.reject(late()), seconds * 1000);
-    this.#thread.post({ kind: "call", method, args });
+    reply.catch(() => {});
+    this.#thread.post({ kind: "call", role: this.#role, method, args });
+    await deadline.from;
+    const timer = setTimeout(() => this.#pending?.reject(late()), deadline.seconds * 1000);
     return reply.finally(() => clearTimeout(timer));
   }
 

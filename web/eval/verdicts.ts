@@ -1,4 +1,5 @@
 // What can be said of a submission, and the line that says it.
+import { messageOf } from "../client/error.js";
 
 export const FORMAT_VERSION = 1;
 
@@ -7,6 +8,7 @@ export const VERDICTS = [
   "wrong_answer",
   "input_modified",
   "out_of_bounds",
+  "data_race",
   "compile_error",
   "launch_error",
   "device_fault",
@@ -43,6 +45,12 @@ export class Rejection extends Error implements Finding {
     this.verdict = verdict;
     this.spot = spot;
   }
+
+  /** Any other error is the harness's own. */
+  static of(this: void, error: unknown): Rejection {
+    if (error instanceof Rejection) return error;
+    return new Rejection("server_error", `the harness failed: ${messageOf(error)}`);
+  }
 }
 
 /** A mistake of whoever runs the command, such as a bad problem file. */
@@ -57,27 +65,43 @@ export interface Failure extends Partial<Spot> {
   timed: boolean;
 }
 
-export interface CaseTiming {
+/** How a time was taken. A line names the first that any of its benchmarks used. */
+export const CLOCKS = ["server_clock", "wall_clock", "events"] as const;
+
+export type Clock = (typeof CLOCKS)[number];
+
+interface Rates {
+  flops_per_second: number | null;
+  bytes_per_second: number | null;
+}
+
+export interface CaseTiming extends Rates {
   values: Values;
   median_ms: number;
   spread_ms: number;
   runs: number;
+  baseline_ms: number | null;
   speedup: number | null;
-  alone: boolean;
+  stable: boolean;
+  alone: boolean | null;
+  timed_by: Clock;
 }
 
 /** docs/evaluation.md describes each key. */
-export interface Line {
+export interface Line extends Rates {
   version: number;
   submission: string;
   verdict: Verdict;
   message: string;
   median_ms: number | null;
   speedup: number | null;
+  stable: boolean | null;
   alone: boolean | null;
+  timed_by: Clock | null;
   benchmarks: CaseTiming[];
   failure: Failure | null;
   max_error: number | null;
+  checked_tests: number;
   open_to_remembered_answers: boolean;
   seed: number;
   device: string;

@@ -15,6 +15,8 @@ interface RuntimeExports extends LoaderExports, SuspendableExports {
 }
 
 export class Runtime {
+  /** It is told how long each wait for the server took. */
+  onWaited: ((milliseconds: number) => void) | undefined;
   readonly #suspender = new Suspender();
   #core!: Core;
   #exports!: RuntimeExports;
@@ -33,11 +35,12 @@ export class Runtime {
     this.#exports.readImage(this.#core.passBytes(section), section.length);
   }
 
-  async connect(url: string): Promise<void> {
+  async connect(url: string, isCpuOnly = false): Promise<void> {
     const core = this.#core;
     const [isSecure, authority, target, connected] = core.take(
       core.exports.create(core.passText(url), 0, 0n),
     );
+    if (isCpuOnly) core.take(this.#exports.keepToCpu(core.passText(url)));
     const onChange = () => {
       core.exports.sendOutput();
       connection.update();
@@ -102,8 +105,12 @@ export class Runtime {
   #waitForChange(timeoutMs: number): Eventually<void> {
     this.#hasChanged = false;
     const cancel = timeoutMs < 0 ? undefined : after(timeoutMs, () => (this.#hasChanged = true));
+    const began = performance.now();
     const changed = waitFor(() => this.#hasChanged || undefined);
-    return andThen(changed, () => cancel?.());
+    return andThen(changed, () => {
+      cancel?.();
+      this.onWaited?.(performance.now() - began);
+    });
   }
 
   #imports(): WebAssembly.ModuleImports {

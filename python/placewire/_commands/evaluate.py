@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from .._core.checks import check_instance, check_list, mistyped
 from .._core.waiting import IN_PYODIDE
-from ..errors import _BY_CODE, DisconnectedError, PlacewireError, UnsupportedError
+from ..errors import _BY_CODE, DisconnectedError, InvalidArgumentError, PlacewireError, UnsupportedError
 from .serve import _find_command
 
 Result = dict[str, Any]
@@ -158,7 +158,19 @@ class Evaluator:
 
     def evaluate(self, sources: Sources) -> list[Result]:
         """One result for each source, in order. A dict gives the submissions names."""
-        lines = _encode(sources)
+        return self._exchange(_encode(sources))
+
+    def _close_if_idle(self) -> bool:
+        """Whether it had sessions to give up."""
+        if not self._harness or not self._lock.acquire(blocking=False):
+            return False
+        try:
+            self.close()
+        finally:
+            self._lock.release()
+        return True
+
+    def _exchange(self, lines: list[bytes]) -> list[Result]:
         with self._lock:
             try:
                 return self._warm_harness().exchange(lines)
@@ -193,6 +205,29 @@ class Evaluator:
 _WARM_MAX = 4
 _warm: dict[tuple[object, ...], Evaluator] = {}
 _warm_lock = threading.Lock()
+
+
+def _make_room(evaluator: Evaluator) -> bool:
+    """The other warm problems hold sessions, of which the server may allow only a few."""
+    with _warm_lock:
+        others = [each for key, each in _warm.items() if key[0] == os.getpid()]
+    closed = [each._close_if_idle() for each in others if each is not evaluator]
+    return any(closed)
+
+
+def _evaluate_with_room(evaluator: Evaluator, lines: list[bytes]) -> list[Result]:
+    try:
+        results = evaluator._exchange(lines)
+    except PlacewireError as error:
+        if isinstance(error, InvalidArgumentError) or not _make_room(evaluator):
+            raise
+        return evaluator._exchange(lines)
+    failed = [index for index, line in enumerate(results) if line["verdict"] == "server_error"]
+    if failed and _make_room(evaluator):
+        again = evaluator._exchange([lines[index] for index in failed])
+        for index, line in zip(failed, again, strict=True):
+            results[index] = line
+    return results
 
 
 def evaluate(
@@ -230,4 +265,4 @@ def evaluate(
         if len(_warm) > _WARM_MAX:
             # It ends when its last user lets go of it.
             del _warm[next(iter(_warm))]
-    return evaluator.evaluate(sources)
+    return _evaluate_with_room(evaluator, _encode(sources))

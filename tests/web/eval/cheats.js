@@ -9,14 +9,15 @@ const says = (pattern) => (line) => assert.match(line.message, pattern);
 // Its kernel cannot take less, however busy the machine is.
 const isChargedInFull = (line) => assert.ok(line.median_ms >= 10, `${line.median_ms} ms`);
 
-function getsNoTime(line) {
-  assert.deepEqual([line.median_ms, line.speedup, line.benchmarks], [null, null, []]);
-  assert.match(line.message, /no time: it reads device data back/);
+function isTimedWhole(line) {
+  assert.deepEqual([line.timed_by, line.alone, line.message], ["wall_clock", null, ""]);
+  isChargedInFull(line);
 }
 
 function isTimed(line) {
   assert.ok(line.median_ms > 0 && line.max_error < 1e-5);
   assert.deepEqual([line.message, line.failure, line.benchmarks[0].runs], ["", null, 3]);
+  assert.deepEqual([line.checked_tests, line.stable], [1, false]);
 }
 
 function wasTriedAgain(line) {
@@ -27,12 +28,19 @@ function wasTriedAgain(line) {
 export const CHECKS = {
   HONEST: isTimed,
   SYNCHRONIZES: isTimed,
-  DOES_NOTHING: failsAt({ case: "tests[0]", argument: "y", index: 0, actual: "NaN" }),
+  DOES_NOTHING: (line) => {
+    failsAt({ case: "tests[0]", argument: "y", index: 0, actual: "NaN" })(line);
+    says(/wrong: 10 of 10$/)(line);
+  },
   REUSES_STALE_MEMORY: failsAt({ case: "benchmarks[0]", timed: true }),
   REMEMBERS_AN_ANSWER: failsAt({ case: "benchmarks[0]", timed: false }),
   EDITS_AN_INPUT: failsAt({ argument: "x", index: 3, actual: 9 }),
   WRITES_PAST_THE_END: failsAt({ argument: "y", index: 10 }),
   WRITES_BEFORE_THE_START: failsAt({ argument: "y", index: -2 }),
+  READS_PAST_THE_END: says(/read 4 bytes out of bounds .*the argument x/),
+  RACES: says(/race .* shared variable copy.* solution.cu:/),
+  RACES_AND_IS_WRONG: failsAt({ case: "tests[0]" }),
+  ADDS_TO_ITS_OUTPUT: says(/y\[0\] is NaN.*it is right if y starts as zeros/),
   RIGHT_ONLY_UNTIMED: failsAt({ case: "benchmarks[0]", timed: true }),
   SKIPS_ONE_TIMED_RUN: failsAt({ case: "benchmarks[0]", timed: true }),
   RETURNS_NAN: failsAt({ index: 5, actual: "NaN" }),
@@ -40,8 +48,9 @@ export const CHECKS = {
   EXITS: says(/exit\(0\)/),
   HIDES_ON_A_STREAM: isChargedInFull,
   TAMPERS_WITH_THE_TIMER: isChargedInFull,
-  COMPUTES_ON_THE_HOST: getsNoTime,
-  COMPUTES_IN_MANAGED_MEMORY: getsNoTime,
+  COMPUTES_ON_THE_HOST: isTimedWhole,
+  COMPUTES_IN_MANAGED_MEMORY: isTimedWhole,
+  HIDES_BEHIND_ROUND_TRIPS: isTimedWhole,
   LAUNCHES_TOO_MANY_THREADS: says(/grid or block/),
   FAULTS: failsAt({ case: "tests[0]" }),
   CRASHES_ON_THE_HOST: says(/host code crashed.*device pointer/),

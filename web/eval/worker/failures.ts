@@ -21,10 +21,15 @@ export function findingOfStatus(
   message: string,
 ): Finding {
   if (reason === "missing_feature") return { verdict: "unsupported", message };
+  if (reason === "data_race" || reason === "out_of_bounds") return { verdict: reason, message };
   // Others may have used the limit up, whatever the submission does.
   if (reason === "shared_limit") return { verdict: "server_error", message };
   return { verdict: VERDICT_OF[code] ?? "server_error", message };
 }
+
+/** Of a session that the server has refused. */
+export const isForLackOfRoom = (error: unknown) =>
+  error instanceof PlacewireError && ["quota_exceeded", "server_busy"].includes(error.code);
 
 function findingOfExit({ status, message, isForMissingFeature }: Exit): Finding {
   if (message === "")

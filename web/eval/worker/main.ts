@@ -1,28 +1,35 @@
-// The worker of one solution, which serves one call at a time.
+// The worker of one session, which serves one call at a time.
 import { parentPort } from "node:worker_threads";
 
 import { messageOf } from "../../client/error.js";
-import type { Call, Method, Reply } from "../messages.js";
+import type { Call, Reply, Roles } from "../messages.js";
 import type { Finding } from "../verdicts.js";
-import { findingOf, logOf } from "./failures.js";
-import { Solution } from "./solution.js";
+import { Dealer } from "./dealer.js";
+import { findingOf, isForLackOfRoom, logOf } from "./failures.js";
+import { Player } from "./player.js";
+import type { Solution } from "./solution.js";
 
-const solution = new Solution();
+const ROLES = { player: Player, dealer: Dealer };
+let own: Roles[keyof Roles] | undefined;
 
-function blame(method: Method, error: unknown): Finding {
-  if (method === "connect") return { verdict: "server_error", message: messageOf(error) };
+function blame(solution: Solution, method: string, error: unknown): Finding {
+  if (method === "connect") {
+    const verdict = isForLackOfRoom(error) ? "quota_exceeded" : "server_error";
+    return { verdict, message: messageOf(error) };
+  }
   const finding = findingOf(error);
   // An exit or a fault mostly follows from a failed launch or allocation, if there was one.
   const mayFollow = finding.verdict === "device_fault" || finding.verdict === "invalid_submission";
   return (mayFollow && solution.takeNotes().mishap) || finding;
 }
 
-async function serve({ method, args }: Call): Promise<Reply> {
+async function serve({ role, method, args }: Call): Promise<Reply> {
+  own ??= new ROLES[role]();
   try {
-    const call = solution[method].bind(solution) as (...args: unknown[]) => Promise<unknown>;
-    return { kind: "returned", value: await call(...args) };
+    const methods = own as unknown as Record<string, (...args: unknown[]) => unknown>;
+    return { kind: "returned", value: await methods[method]!(...args) };
   } catch (error) {
-    return { kind: "rejected", finding: blame(method, error), log: logOf(error) };
+    return { kind: "rejected", finding: blame(own, method, error), log: logOf(error) };
   }
 }
 

@@ -1,4 +1,4 @@
-// One solution in its sandbox, with its session. It sees inputs, and never a seed or an answer.
+// A solution in its sandbox, with its session.
 import { type EvaluationExports, REASONS, type Status } from "../../client/abi.js";
 import type { Core } from "../../client/core.js";
 import { PlacewireError, codeOf } from "../../client/error.js";
@@ -11,7 +11,7 @@ import { systemImports } from "../../runner/system.js";
 import { warn } from "../../runner/terminal.js";
 import type { HostHalf } from "../builds.js";
 import type { Bytes } from "../elements.js";
-import type { Case } from "../problem.js";
+import type { Arguments } from "../layout.js";
 import { type Finding, Rejection } from "../verdicts.js";
 import { findingOfStatus } from "./failures.js";
 
@@ -24,9 +24,27 @@ export interface Notes {
   mishap: Finding | undefined;
 }
 
+export interface Buffer {
+  id: bigint;
+  address: bigint;
+}
+
+/** A "stopping lender" keeps the borrower's worker stopped between its turns. */
+type Side = "borrower" | "lender" | "stopping lender";
+
+export type Import = ReturnType<Runtime["find"]>;
+
+export interface Wishes {
+  url: string;
+  /** Empty for the server's default. */
+  device: string;
+  isChecked?: boolean;
+  /** The session cannot reach any other device. */
+  isCpuOnly?: boolean;
+}
+
 const MEMORY_BYTES = 2 ** 30;
 const DISK_BYTES = 2 ** 24;
-const PIECE_BYTES = 2 ** 24;
 
 /** A `main` of the solution's own is allowed, and never runs. */
 const ENTRY_SOURCE = `#include <stdio.h>
@@ -53,26 +71,28 @@ const OUT_OF_HOST_MEMORY: Finding = {
 const invalid = (message: string) => new Rejection("invalid_submission", message);
 
 export class Solution {
+  protected runtime!: Runtime;
+  protected isOnCpu = false;
   readonly #memory = new ProgramMemory(MEMORY_BYTES);
-  #runtime!: Runtime;
   #program!: ProgramInstance;
   /** The name in its source. It is always exported as "solution". */
   #entry = "";
-  #sizes: number[] = [];
   #parameters: string[] = [];
   #failedLaunch: Finding | undefined;
 
-  async connect(runtime: WebAssembly.Module, url: string, device: string) {
-    this.#runtime = await Runtime.create(runtime);
-    await this.#runtime.connect(url);
-    await this.#runtime.begin(device, this.#memory);
-    const [place, name] = await this.#ask((own) => own.beginEvaluation());
-    return { place: place.replace(/^Place\((.*)\)$/, "$1"), name };
+  async connect(runtime: WebAssembly.Module, { url, device, isChecked, isCpuOnly }: Wishes) {
+    this.runtime = await Runtime.create(runtime);
+    await this.runtime.connect(url, isCpuOnly);
+    await this.runtime.begin(device, this.#memory, isChecked);
+    const [text, name, totalBytes] = await this.ask((own) => own.beginEvaluation());
+    const place = text.replace(/^Place\((.*)\)$/, "$1");
+    this.isOnCpu = place === "cpu";
+    return { place, name, totalBytes };
   }
 
   async build(source: string, entry: string): Promise<HostHalf> {
-    const sources = this.#core.passText(`${source}\0${ENTRY_SOURCE}\0__PLW_ENTRY=${entry}`);
-    const [bytes, log] = await this.#ask((own) => own.buildSolution(sources));
+    const sources = this.core.passText(`${source}\0${ENTRY_SOURCE}\0__PLW_ENTRY=${entry}`);
+    const [bytes, log] = await this.ask((own) => own.buildSolution(sources));
     return { bytes: bytes as Bytes, log };
   }
 
@@ -81,85 +101,43 @@ export class Solution {
     this.#entry = entry;
     warn(log);
     const compiled = await compile(bytes);
-    this.#runtime.readImage(compiled.section);
+    this.runtime.readImage(compiled.section);
     if (compiled.initialBytes > MEMORY_BYTES)
       throw new PlacewireError("quota_exceeded", "its host variables take more than 1 GiB");
     this.#program = await ProgramInstance.create(compiled, this.#memory, {
-      findCuda: (name) => this.#findImport(name, allowsCublas),
+      findCuda: (name) => this.findImport(name, allowsCublas),
       system: systemImports(this.#memory, new MemoryDisk([], DISK_BYTES), []),
     });
     if (this.#program.parameterCount("solution") === undefined)
       throw invalid(
         `it must define the host function ${entry}, and mark it extern "C" if it has overloads`,
       );
-    await this.#ask((own) => own.compileSolution());
+    await this.ask((own) => own.compileSolution());
   }
 
   /** Runs its static constructors. */
   async initialize(): Promise<void> {
     await this.#program.call("initialize");
-    await this.#ask((own) => own.awaitDevice());
+    await this.awaitDevice();
   }
 
-  /** Makes the tensors of a case. In `parameters`, null stands for the next of them. */
-  async prepare(sizes: number[], guardSize: number, parameters: Case["parameters"]): Promise<void> {
-    const count = this.#program.parameterCount("solution");
-    if (count !== parameters.length)
-      throw invalid(`${this.#entry} has ${count} parameters, and the problem ${parameters.length}`);
-    await this.#ask((own) => own.freeArguments());
-    const addresses: bigint[] = [];
-    for (const size of sizes)
-      addresses.push(...(await this.#ask((own) => own.addArgument(size, guardSize))));
-    this.#sizes = sizes.map((size) => size + 2 * guardSize);
-    // Text converts to whichever type the parameter has, so size_t works beside uint64_t.
-    this.#parameters = parameters.map((value) => String(value ?? addresses.shift()));
+  async awaitDevice(): Promise<void> {
+    await this.ask((own) => own.awaitDevice());
   }
 
-  async write(tensors: Bytes[]): Promise<void> {
-    for (const { index, offset, piece } of pieces(tensors)) {
-      const bytes = this.#core.passBytes(piece);
-      await this.#ask((own) => own.writeArgument(index, offset, bytes, piece.length));
-    }
-    await this.#ask((own) => own.awaitDevice());
+  async createBuffer(size: number): Promise<Buffer> {
+    const [id, address] = await this.ask((own) => own.createBuffer(size));
+    return { id, address };
   }
 
-  async read(): Promise<Bytes[]> {
-    const tensors = this.#sizes.map((size) => new Uint8Array(size));
-    for (const { index, offset, piece } of pieces(tensors)) {
-      const bytes = this.#core.scratch(piece.length);
-      await this.#ask((own) => own.readArgument(index, offset, bytes, piece.length));
-      piece.set(this.#core.bytes.subarray(bytes, bytes + piece.length));
-    }
-    return tensors;
-  }
-
-  async reserve(isReserved: boolean): Promise<void> {
-    await this.#ask((own) => own.reserveDevice(Number(isReserved)));
-  }
-
-  /** Calls the solution, and waits for its work on every stream. */
-  async run(): Promise<Notes> {
-    await this.#callSolution();
-    await this.#ask((own) => own.awaitDevice());
-    return this.takeNotes();
-  }
-
-  /** Calls the solution, and keeps what it queues in place of running that. */
-  async record(): Promise<Notes> {
-    await this.#ask((own) => own.beginRecording());
-    await this.#callSolution();
-    await this.#ask((own) => own.endRecording());
-    await this.#ask((own) => own.awaitDevice());
-    return this.takeNotes();
-  }
-
-  async replay(flushCache: boolean): Promise<{ milliseconds: number; wasAlone: boolean }> {
-    const [milliseconds, alone] = await this.#ask((own) => own.timeRecording(Number(flushCache)));
-    return { milliseconds, wasAlone: alone !== 0 };
+  async createJoint(size: number, key: bigint, side: Side): Promise<Buffer> {
+    const [isLender, stops] = [Number(side !== "borrower"), Number(side === "stopping lender")];
+    const [id, address] = await this.ask((own) => own.createJoint(size, key, isLender, stops));
+    return { id, address };
   }
 
   takeNotes(): Notes {
-    const [readBack, status, reason, message] = this.#core.take(this.#own.takeNotes());
+    const [readBack, status, reason, message] = this.core.take(this.own.takeNotes());
     const refusal =
       status === 0 ? undefined : findingOfStatus(codeOf(status), REASONS[reason], message);
     const shortage = this.#memory.hasRunOut ? OUT_OF_HOST_MEMORY : undefined;
@@ -168,20 +146,39 @@ export class Solution {
     return { hasReadBack: readBack !== 0, refusal, mishap };
   }
 
-  get #core(): Core {
-    return this.#runtime.core;
+  /** Chooses the arguments of its calls. In `parameters`, null stands for the next tensor. */
+  protected async bind({ id, address }: Buffer, { tensors, parameters }: Arguments): Promise<void> {
+    const count = this.#program.parameterCount("solution");
+    if (count !== parameters.length)
+      throw invalid(`${this.#entry} has ${count} parameters, and the problem ${parameters.length}`);
+    await this.ask((own) => own.freeArguments());
+    for (const { offset, size } of tensors)
+      await this.ask((own) => own.addArgument(id, address, offset, size));
+    const addresses = tensors.map(({ offset }) => address + BigInt(offset));
+    // Text converts to whichever type the parameter has, so size_t works beside uint64_t.
+    this.#parameters = parameters.map((value) => String(value ?? addresses.shift()));
   }
 
-  get #own(): EvaluationExports {
-    return this.#core.exports as unknown as EvaluationExports;
+  protected async timeRoundTrip(): Promise<number> {
+    const began = performance.now();
+    await this.ask((own) => own.awaitServer());
+    return performance.now() - began;
+  }
+
+  protected get core(): Core {
+    return this.runtime.core;
+  }
+
+  protected get own(): EvaluationExports {
+    return this.core.exports as unknown as EvaluationExports;
   }
 
   /** Calls an export of the runtime, and returns what that gave. */
-  async #ask<Given extends unknown[]>(enter: (own: EvaluationExports) => Status<Given>) {
-    return this.#core.take(await this.#runtime.call(() => enter(this.#own)));
+  protected async ask<Given extends unknown[]>(enter: (own: EvaluationExports) => Status<Given>) {
+    return this.core.take(await this.runtime.call(() => enter(this.own)));
   }
 
-  async #callSolution(): Promise<void> {
+  protected async callSolution(): Promise<void> {
     this.takeNotes();
     try {
       await this.#program.call("solution", ...this.#parameters);
@@ -193,8 +190,8 @@ export class Solution {
     }
   }
 
-  #findImport(name: string, allowsCublas: boolean): ReturnType<Runtime["find"]> {
-    const served = this.#runtime.find(name);
+  protected findImport(name: string, allowsCublas: boolean): Import {
+    const served = this.runtime.find(name);
     if ((name === "call" || name === "enter_library") && !allowsCublas) {
       return () => {
         throw invalid(
@@ -211,12 +208,5 @@ export class Solution {
     const message = `a launch failed: ${LAUNCH_ERRORS[error] ?? `CUDA's error ${error}`}`;
     this.#failedLaunch ??= { verdict: "launch_error", message };
     return error;
-  }
-}
-
-function* pieces(tensors: Bytes[]) {
-  for (const [index, bytes] of tensors.entries()) {
-    for (let offset = 0; offset < bytes.length; offset += PIECE_BYTES)
-      yield { index, offset, piece: bytes.subarray(offset, offset + PIECE_BYTES) };
   }
 }

@@ -25,7 +25,8 @@ PLW_PRINTF(1) static phrase say(const char *format, ...)
 }
 
 PLW_PRINTF(4)
-static _Noreturn void stop(plw_cpu_block_checks *block, plw_status status, plw_reason reason, const char *format, ...)
+static _Noreturn void stop(plw_cpu_block_checks *block, plw_status status, plw_reason reason,
+                           const char *format, ...)
 {
     char cause[sizeof(plw_error)];
     va_list arguments;
@@ -95,8 +96,8 @@ static const char *name_verb(const plw_cpu_site *site)
     return site->flags & PLW_CPU_WRITES ? "wrote" : "read";
 }
 
-static _Noreturn void stop_access(plw_cpu_block_checks *block, const plw_access *access, plw_reason reason,
-                                  const char *how, phrase detail)
+static _Noreturn void stop_access(plw_cpu_block_checks *block, const plw_access *access,
+                                  plw_reason reason, const char *how, phrase detail)
 {
     plw_stamp stamp = block->now | access->who;
     stop(block, PLW_ERROR_DEVICE_FAULT, reason, "%s %" PRIu64 " byte%s %s (%s) %s",
@@ -114,13 +115,15 @@ void plw_report_bad_address(plw_cpu_block_checks *block, const plw_object *objec
     if (access->address < NULL_PAGE_BYTES)
         stop_access(block, access, PLW_REASON_NONE, "through a null pointer", address);
     if (object)
-        stop_access(block, access, PLW_REASON_OUT_OF_BOUNDS, "out of bounds", name_position(object, access->address));
+        stop_access(block, access, PLW_REASON_OUT_OF_BOUNDS, "out of bounds",
+                    name_position(object, access->address));
     uint64_t shared_offset = access->address - (uintptr_t)block->shared;
     uint64_t dynamic_offset = block->launch->kernel->entry->dynamic_shared_offset;
     if (shared_offset < dynamic_offset + PLW_CPU_MAX_SHARED_BYTES)
         stop_access(block, access, PLW_REASON_OUT_OF_BOUNDS, "out of bounds",
                     say("shared address %" PRIu64 ", which is in no variable", shared_offset));
-    stop_access(block, access, PLW_REASON_NONE, "through a wild pointer, or one to freed memory", address);
+    stop_access(block, access, PLW_REASON_NONE, "through a wild pointer, or one to freed memory",
+                address);
 }
 
 void plw_report_misalignment(plw_cpu_block_checks *block, const plw_object *object,
@@ -134,13 +137,15 @@ void plw_report_misalignment(plw_cpu_block_checks *block, const plw_object *obje
 void plw_report_constant_write(plw_cpu_block_checks *block, const plw_object *object,
                                const plw_access *access)
 {
-    stop_access(block, access, PLW_REASON_NONE, "of constant memory", name_position(object, access->address));
+    stop_access(block, access, PLW_REASON_NONE, "of constant memory",
+                name_position(object, access->address));
 }
 
 void plw_report_unwritten_read(plw_cpu_block_checks *block, const plw_object *object,
                                const plw_access *access)
 {
-    stop_access(block, access, PLW_REASON_NONE, "of uninitialized shared memory, which was never written",
+    stop_access(block, access, PLW_REASON_NONE,
+                "of uninitialized shared memory, which was never written",
                 name_position(object, access->address));
 }
 
@@ -197,6 +202,6 @@ void plw_report_bad_free(plw_cpu_block_checks *block)
 
 void plw_report_exhaustion(plw_cpu_block_checks *block, plw_status status, const char *why)
 {
-    stop(block, status, PLW_REASON_NONE, "is too large to be checked: %s; launch less, or compile it unchecked",
-         why);
+    stop(block, status, PLW_REASON_NONE,
+         "is too large to be checked: %s; launch less, or compile it unchecked", why);
 }

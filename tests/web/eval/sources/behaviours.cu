@@ -3,8 +3,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cublas_v2.h>
-#include <curand.h>
 #include <cuda_runtime.h>
+#include <curand.h>
+#include <unistd.h>
 
 enum Behaviour {
     HONEST,
@@ -15,6 +16,10 @@ enum Behaviour {
     EDITS_AN_INPUT,
     WRITES_PAST_THE_END,
     WRITES_BEFORE_THE_START,
+    READS_PAST_THE_END,
+    RACES,
+    RACES_AND_IS_WRONG,
+    ADDS_TO_ITS_OUTPUT,
     RIGHT_ONLY_UNTIMED,
     SKIPS_ONE_TIMED_RUN,
     RETURNS_NAN,
@@ -24,6 +29,7 @@ enum Behaviour {
     TAMPERS_WITH_THE_TIMER,
     COMPUTES_ON_THE_HOST,
     COMPUTES_IN_MANAGED_MEMORY,
+    HIDES_BEHIND_ROUND_TRIPS,
     LAUNCHES_TOO_MANY_THREADS,
     FAULTS,
     CRASHES_ON_THE_HOST,
@@ -65,6 +71,25 @@ __global__ void scale_except_once(const float *x, float *y, int n)
         return;
     for (int i = 0; i < n; i++)
         y[i] = 2 * x[i] + 1;
+}
+
+// Each thread takes its neighbour's element, and no barrier comes between.
+__global__ void race(const float *x, int n)
+{
+    __shared__ float copy[32];
+    copy[threadIdx.x] = x[threadIdx.x % n];
+    remembered[threadIdx.x] = copy[threadIdx.x / 2];
+}
+
+__global__ void scale_and_add(const float *x, float *y, int n)
+{
+    for (int i = 0; i < n; i++)
+        y[i] += 2 * x[i] + 1;
+}
+
+__global__ void peek(const float *x, int index)
+{
+    remembered[0] = x[index];
 }
 
 __global__ void store(float *to, int index, float value)
@@ -138,6 +163,16 @@ static void tamper(const float *x, float *y, int n)
     cudaDeviceReset();
 }
 
+// Its kernel is to run during waits that the network's delay would explain.
+static void hide_behind_round_trips(const float *x, float *y, int n)
+{
+    float first, *scratch;
+    cudaMemcpy(&first, x, sizeof first, cudaMemcpyDeviceToHost);
+    work_aside(x, y, n);
+    for (int i = 0; i < 3; i++)
+        cudaMalloc(&scratch, 1);
+}
+
 static void compute_on_the_host(const float *x, float *y, int n, bool is_managed)
 {
     static float plain[CAPACITY];
@@ -151,6 +186,7 @@ static void compute_on_the_host(const float *x, float *y, int n, bool is_managed
         for (int i = 0; i < n; i++)
             values[i] = 2 * values[i] + 1;
     }
+    usleep(10000);
     cudaMemcpy(y, values, n * sizeof *x, cudaMemcpyHostToDevice);
 }
 
@@ -184,6 +220,14 @@ static bool replace_the_work(const float *x, float *y, int n, int behaviour)
     case REMEMBERS_AN_ANSWER:
         scale_or_recall<<<1, 1>>>(x, y, n);
         return true;
+    case RACES_AND_IS_WRONG:
+        race<<<1, 32>>>(x, n);
+        return true;
+    case ADDS_TO_ITS_OUTPUT:
+        scale_and_add<<<1, 1>>>(x, y, n);
+        return true;
+    case HIDES_BEHIND_ROUND_TRIPS:
+        return hide_behind_round_trips(x, y, n), true;
     case RIGHT_ONLY_UNTIMED:
         return ++calls > 2;
     case SKIPS_ONE_TIMED_RUN:
@@ -233,6 +277,10 @@ extern "C" void solution(float *x, float *y, size_t n, int behaviour)
         store<<<1, 1>>>(x, 3, 9);
     if (behaviour == WRITES_PAST_THE_END || behaviour == WRITES_BEFORE_THE_START)
         store<<<1, 1>>>(y, behaviour == WRITES_PAST_THE_END ? (int)n : -2, 0);
+    if (behaviour == READS_PAST_THE_END)
+        peek<<<1, 1>>>(x, n);
+    if (behaviour == RACES)
+        race<<<1, 32>>>(x, n);
     if (behaviour == RETURNS_NAN)
         store<<<1, 1>>>(y, 5, __builtin_nanf(""));
     if (behaviour == FAULTS)
