@@ -92,12 +92,12 @@ static plw_status queue_input(plw_session *session, const char *source,
     return visit_input(&walk, source, options);
 }
 
-/* The module keeps it, to be loaded again after a reset. */
+/* The module keeps it, for a queued compile after a reset. */
 static plw_status queue_module_input(plw_session *session, plw_object *module, const char *source,
                                      const plw_compile_options *options)
 {
     PLW_TRY(queue_input(session, source, options, NULL, &module->creation));
-    plw_record_append(&module->creation, PLW_MESSAGE(load, module->device, module->id));
+    plw_record_append(&module->creation, PLW_MESSAGE(compile, 0, module->device, module->id));
     return module->creation.failed ? plw_fail_memory(&session->error) : PLW_OK;
 }
 

@@ -129,18 +129,6 @@ plw_status plw_on_compile(const plw_record *command)
     return drop_parts(status);
 }
 
-plw_status plw_on_load(const plw_record *command)
-{
-    plw_msg_load load = plw_decode_load(command);
-    plw_worker_module *module;
-    plw_status status = plw_objects_claim(load.module);
-    if (status == PLW_OK)
-        status = start_requested_job(0, load.device, &module);
-    PLW_TRY(drop_parts(status));
-    plw_objects_bind(load.module, &plw_module_class, module);
-    return await_outcome(module);
-}
-
 plw_status plw_on_build(const plw_record *command)
 {
     plw_msg_build build = plw_decode_build(command);

@@ -169,7 +169,7 @@ plw_status plw_on_occupancy(const plw_record *command)
 {
     plw_msg_occupancy ask = plw_decode_occupancy(command);
     plw_worker_module *module;
-    PLW_TRY(plw_worker_module_find(ask.module, &module));
+    PLW_TRY(plw_worker_module_await(ask.module, &module));
     if (ask.kernel >= module->signatures.kernel_count)
         return plw_fail_argument("the module has no kernel at position %u", ask.kernel);
     const plw_worker_device *device = module->device;

@@ -2,6 +2,7 @@
 
 #include "native/worker/allocator.h"
 #include "native/worker/commands.h"
+#include "native/worker/compile.h"
 #include "native/worker/device_open.h"
 #include "native/worker/failure.h"
 #include "native/worker/joint.h"
@@ -74,7 +75,7 @@ plw_status plw_on_bind_global(const plw_record *command)
     plw_msg_bind_global bind = plw_decode_bind_global(command);
     plw_worker_module *module;
     PLW_TRY(plw_objects_claim(bind.storage));
-    PLW_TRY(plw_worker_module_find(bind.module, &module));
+    PLW_TRY(plw_worker_module_await(bind.module, &module));
     const plw_worker_device *device = module->device;
     if (bind.global >= module->signatures.global_count || !device->backend->find_global)
         return plw_fail_argument("the module has no variable at position %u", bind.global);

@@ -147,6 +147,20 @@ def test_a_result_fails_as_its_operand_did(session, cpu):
     assert (floats(cpu, [1]) + 1).item() == 2
 
 
+async def test_arithmetic_goes_on_after_a_fault(session, cpu, kernels):
+    x = floats(cpu, [1])
+    assert await (x + 1).item_async() == 2
+    kernels.kernel("crash")[1, 1](None)
+    held, view = x * 2, x[::-1]
+    with raises("device_fault"):
+        await cpu.synchronize_async()
+    await session.reset_async()
+    for lost in (x, held, view):
+        with raises("device_lost", "lost to this failure: .*crash"):
+            await (lost + 1).item_async()
+    assert await (floats(cpu, [2]) + 1).item_async() == 3
+
+
 def test_operands_are_on_one_device_that_computes(session, cpu):
     elsewhere = xp.ones(2, "float32", device="xpu:0")
     with raises("unsupported", "needs a device that runs CUDA"):
