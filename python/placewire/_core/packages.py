@@ -33,5 +33,5 @@ def import_numpy() -> Operation[ModuleType]:
         problem = f"NumPy could not be loaded from Pyodide's distribution ({reason})"
     try:
         return importlib.import_module("numpy")
-    except ImportError as error:
-        raise UnsupportedError(f"{problem}; use tolist() or read()") from error
+    except ImportError:
+        raise UnsupportedError(f"{problem}; use tolist() or read()") from None

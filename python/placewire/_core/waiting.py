@@ -81,7 +81,7 @@ def blocking(start: Callable[P, Operation[T]]) -> Callable[P, T]:
             require_blocking(f"{name}()", f"await {name}_async(...)")
         try:
             return run(start(*args, **kwargs))
-        except PlacewireError as error:
+        except (PlacewireError, KeyboardInterrupt) as error:
             # The frames below this one say nothing about the cause.
             error.__traceback__ = None
             raise
@@ -97,7 +97,7 @@ def awaitable(start: Callable[P, Operation[T]]) -> Callable[P, Coroutine[Any, An
     async def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return await run_async(start(*args, **kwargs))
-        except PlacewireError as error:
+        except (PlacewireError, KeyboardInterrupt) as error:
             error.__traceback__ = None
             raise
 
