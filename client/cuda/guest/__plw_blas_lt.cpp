@@ -153,6 +153,15 @@ void add_epilogue(const operation &wanted, plw_product_form &product)
     product.d_maximum = __plw_pointer_to(wanted.d_maximum);
 }
 
+/* Where beta is zero, c is not read, so it may be null or too small. */
+void leave_out_addend(plw_product_form &product)
+{
+    if (product.c.type == product.d.type)
+        product.c = product.d;
+    else
+        product.c.start = {};
+}
+
 void refuse_what_is_lacking(const operation &wanted, const layout &input, const layout &output)
 {
     if (wanted.pointer_mode > CUBLASLT_POINTER_MODE_DEVICE)
@@ -339,9 +348,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
     if (!__plw_set_scalar(call, product.alpha, alpha, size) ||
         !__plw_set_scalar(call, product.beta, beta, size))
         return CUBLAS_STATUS_INVALID_VALUE;
-    /* Where beta is zero, there need be no c. */
-    if (!call.has_device_scalars && __plw_is_zero(product.beta) && product.c.type == product.d.type)
-        product.c = product.d;
+    if (!call.has_device_scalars && __plw_is_zero(product.beta))
+        leave_out_addend(product);
     if (call.routine == PLW_ROUTINE_gemm_by_tables &&
         memcmp(&product.c, &product.d, sizeof product.c) != 0)
         __plw_cuda_refuse("cuBLASLt's tables of pointers with a d apart from c");

@@ -315,6 +315,11 @@ def check_8_bit_output(script, handle, type):
     script.expect(d, np.where(exact == 0, np.nan, errors.argmin(1) + 128 * (exact < 0)))
     script.expect(maximum, abs(exact).max())
 
+    unread = script.scalar(S, 0), script.place(BFLOAT16, [0] * 8), c[1]
+    operands = script.scalar(S, 1), *a, *b, *unread, d, layout.value
+    script.call("cublasLtMatmul", handle, case.operation.value, *operands, 0, 0, 0, 0)
+    script.expect(maximum, abs(product.used_a @ product.used_b).max())
+
 
 def check_lt_tables(script, handle):
     script.case("cuBLASLt's tables of pointers")

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "../vector_types.h"
+#include "../vector_functions.h"
 
 enum __plw_rounding {
     __plw_rn,
