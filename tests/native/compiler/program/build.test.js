@@ -33,7 +33,15 @@ const refusals = [
     /a.c:2:.* cuFFT with callbacks is not available/,
     { fileName: "a.c" },
   ],
-  ["#include <cusparse.h>\ncusparseSpGEMMDescr_t d;", /not among the names of cuSPARSE that are/],
+  [
+    "#include <cusparse.h>\ncusparseSpGEMMDescr_t d;",
+    /not among the names of cuSPARSE that are supported\n/,
+  ],
+  [
+    "int main() { cusparseCreateSlicedEll(); }",
+    /'cusparseCreateSlicedEll' is missing: neither the program nor placewire's libraries have it/,
+    { fileName: "a.c" },
+  ],
   ["cusparseHandle_t forgotten;", /unknown type name 'cusparseHandle_t'/],
   ["#include <helper_cuda.h>", /helper_cuda.h comes with NVIDIA's samples/],
   ["texture<float, 2> image;", /CUDA 12 dropped texture references/],

@@ -131,8 +131,11 @@ std::optional<Lack> find_lack_of_name(const clang::Diagnostic &diagnostic, const
             break;
         std::string text = "'" + name + "' is not declared, and is not among the names of " +
                            api.title + " that are supported";
-        if (diagnostic.getNumFixItHints() > 0)
-            text += "; did you mean '" + diagnostic.getFixItHint(0).CodeToInsert + "'?";
+        /* Clang's bolder guesses would offer another API in place of the missing one. */
+        for (const clang::FixItHint &hint : diagnostic.getFixItHints()) {
+            if (llvm::StringRef(name).edit_distance_insensitive(hint.CodeToInsert) <= 1)
+                text += "; did you mean '" + hint.CodeToInsert + "'?";
+        }
         return Lack{text, false};
     }
     return std::nullopt;

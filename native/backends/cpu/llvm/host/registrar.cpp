@@ -152,11 +152,16 @@ class Registrar : public ASTConsumer
         else
             global = function;
         PresumedLoc place = tree.getSourceManager().getPresumedLoc(function->getLocation());
+        /* C lets a source call what no header declares, such as a function that we lack. */
+        const char *complaint =
+            function->getFirstDecl()->isImplicit()
+                ? "is missing: neither the program nor placewire's libraries have it"
+                : "is used, and no source defines it";
         add_line(PLW_CPU_REPORT_NEEDED,
-                 llvm::formatv("{0} {1}:{2}: error: '{3}' is used, and no source defines it",
+                 llvm::formatv("{0} {1}:{2}: error: '{3}' {4}",
                                action.getCodeGenerator()->GetMangledName(global),
                                name_files(request, place.getFilename()), place.getLine(),
-                               function->getQualifiedNameAsString()));
+                               function->getQualifiedNameAsString(), complaint));
     }
 
     void add_names(const char *kind, GlobalDecl global)
