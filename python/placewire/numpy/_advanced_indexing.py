@@ -127,9 +127,9 @@ class _Key:
         except InvalidArgumentError:
             listed = ", ".join(map(str, shapes))
             raise IndexingError(f"indices of the shapes {listed} do not broadcast") from None
-        selection = Selection(self.view, self.kept, self.position, shape)
-        for offsets in masks:
-            selection.add_offsets(offsets)
+        is_one_mask = len(masks) == 1 and not integers
+        offsets = masks[0] if is_one_mask else sum(masks, self.view.device.zeros("int64", shape))
+        selection = Selection(self.view, self.kept, self.position, offsets)
         for (tensor, numbers), number, (view_axis,) in integers:
             length = self.view.shape[view_axis]
             for extreme in (max(numbers), min(numbers)) if numbers and math.prod(shape) else ():

@@ -41,7 +41,8 @@ def _as_stored(x: Tensor) -> tuple[Tensor, bool]:
 
 
 def _real_product(a: Tensor, b: Tensor) -> Tensor:
-    out = empty((max(len(a), len(b)), a.shape[1], b.shape[2]), a.dtype, device=a.device)
+    batch = a.shape[:-2] or b.shape[:-2]
+    out = empty((*batch, a.shape[-2], b.shape[-1]), a.dtype, device=a.device)
     (a, transposes_a), (b, transposes_b) = _as_stored(a), _as_stored(b)
     alpha, beta, current_stream = 1.0, 0.0, 0
     operands = a._id, b._id, transposes_a, transposes_b
@@ -58,11 +59,16 @@ def _complex_product(a: Tensor, b: Tensor) -> Tensor:
     return out
 
 
+def _shaped(x: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Making a view costs as much as queuing a small product, so this makes none without need."""
+    return x if x.shape == shape else reshape(x, shape)
+
+
 def _stacked(x: Tensor, batch: tuple[int, ...]) -> Tensor:
-    """With one batch axis, of the whole batch or of one matrix for all of it."""
+    """One matrix for the whole batch, or else all of the batch along one axis."""
     matrix = x.shape[-2:]
     if math.prod(x.shape[:-2]) == 1:
-        return reshape(x, (1, *matrix))
+        return _shaped(x, matrix)
     return reshape(broadcast_to(x, (*batch, *matrix)), (math.prod(batch), *matrix))
 
 
@@ -70,11 +76,11 @@ def _multiply(a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
     if not a.size or not b.size:
         return zeros((*batch, a.shape[-2], b.shape[-1]), a.dtype, device=a.device)
     a, b = _stacked(a, batch), _stacked(b, batch)
-    if len(b) == 1 and a._is_contiguous:
-        a = reshape(a, (1, -1, a.shape[-1]))
-    is_dot_product = a.shape[1] == b.shape[2] == 1
+    if a.ndim > b.ndim and a._is_contiguous:
+        a = reshape(a, (-1, a.shape[-1]))
+    is_dot_product = a.shape[-2] == b.shape[-1] == 1
     if a.dtype.kind in "biu" or is_dot_product:
-        return _sum_of_products(a[..., None], b[:, None], 2)
+        return _sum_of_products(a[..., None], b[..., None, :, :], -2)
     return _real_product(a, b) if a.dtype.kind == "f" else _complex_product(a, b)
 
 
@@ -88,7 +94,7 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /, out: Any = None) -> Tensor:
     if isinstance(out, Tensor) and out.shape != shape:
         raise InvalidArgumentError(f"the product has the shape {shape}, and out has {out.shape}")
     a, b = a if a.ndim > 1 else a[None], b if b.ndim > 1 else b[:, None]
-    product = reshape(_multiply(a, b, batch), shape)
+    product = _shaped(_multiply(a, b, batch), shape)
     return deliver(product, out)
 
 

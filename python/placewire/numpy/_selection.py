@@ -20,16 +20,16 @@ class IndexedAxis(NamedTuple):
 
 
 class Selection:
-    """Some axes of a view give way to those of the indices, whose place in it is `offsets`.
+    """Some axes of a view give way to those of `offsets`, which say where in it each item lies.
 
-    `kept` has the view's other axes, and the indices' axes come after the first `position` of them.
+    `kept` has the view's other axes, and the new ones come after the first `position` of them. The
+    offsets are contiguous, and are the selection's to change.
     """
 
-    def __init__(
-        self, view: Tensor, kept: Sequence[int], position: int, index_shape: tuple[int, ...]
-    ) -> None:
+    def __init__(self, view: Tensor, kept: Sequence[int], position: int, offsets: Tensor) -> None:
         self._view = view
-        self._offsets = zeros(index_shape, "int64", device=view.device)
+        self._offsets = offsets
+        index_shape = offsets.shape
         self._has_stray = zeros((), "bool", device=view.device)
         before, after = kept[:position], kept[position:]
         lengths, strides = view.shape, view._strides
@@ -53,10 +53,6 @@ class Selection:
         with lend_record(device._link, device._id) as record:
             tensors = [offsets, self._has_stray, Tensor(device._link, record), indices]
             walk.launch("locate", indices.dtype, tensors, *axis, written=3)
-
-    def add_offsets(self, offsets: Tensor) -> None:
-        """They must differ from each other, and lie inside the view."""
-        self._offsets += offsets
 
     def read(self) -> Tensor:
         view = self._view

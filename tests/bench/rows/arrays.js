@@ -23,6 +23,10 @@ const WORKLOADS = [
   ["max1", "a maximum along the rows", 1.5],
   ["argmax1", "argmax along the rows", 1.5],
   ["sort", "a sort", 1.5],
+  ["sort1", "a sort along the rows", 1.5],
+  ["argsort1", "argsort along the rows", 1.5],
+  ["cumsum", "a running sum", 1.5],
+  ["mask", "picking by a mask", 1.5],
 ];
 
 // Its NumPy is more recent than a system's, and so faster.

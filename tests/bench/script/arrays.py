@@ -62,6 +62,10 @@ OPERATIONS = {
     "max1": lambda x, y: x.max(axis=1),
     "argmax1": lambda x, y: x.argmax(axis=1),
     "sort": lambda x, y: xp.sort(x.reshape(-1)),
+    "sort1": lambda x, y: xp.sort(x, axis=1),
+    "argsort1": lambda x, y: xp.argsort(x, axis=1),
+    "cumsum": lambda x, y: xp.cumsum(x),
+    "mask": lambda x, y: x[y > 0],
 }
 
 

@@ -90,6 +90,14 @@ def test_sorts_and_searches_of_every_dtype(device):
         )
 
 
+@only_with_all
+def test_bfloat16_which_numpy_lacks(device):
+    x = device.array([2.5, np.nan, -np.inf, -1, 2.5], "bfloat16")
+    np.testing.assert_array_equal(xp.sort(x).numpy(), [-np.inf, -1, 2.5, 2.5, np.nan])
+    assert xp.unique_counts(x).counts.tolist() == [1, 1, 2, 1]
+    assert xp.cumsum(x[3:]).tolist() == [-1, 1.5]
+
+
 def test_searches(device):
     for length in 0, 1, 2, 7, 64:
         vector = np.sort(values((length,)))

@@ -3,6 +3,7 @@
 //
 // The host defines SHORT_ROW, DIGIT_BITS_MAX, and the numbers of the steps.
 
+constexpr int DIGIT_TILE = 512;
 constexpr int DIGITS_MAX = 1 << DIGIT_BITS_MAX;
 // A cache line's worth.
 constexpr int AHEAD = 64 / sizeof(Bits);
@@ -31,17 +32,31 @@ __device__ void sort_short_row(Pass pass, long long row)
     }
 }
 
+// The digits of a tile come first, since only that part can use vector instructions.
+template <class Visit>
+__device__ inline void visit_digits(Pass pass, long long row, long long begin, long long end,
+                                    Digit digit, Visit visit)
+{
+    unsigned short digits[DIGIT_TILE];
+    for (long long first = begin; first < end; first += DIGIT_TILE) {
+        long long count = lesser(DIGIT_TILE, end - first);
+        for (long long i = 0; i < count; i++)
+            digits[i] = digit.of(pass.key(row, first + i));
+        for (long long i = 0; i < count; i++)
+            visit(first + i, digits[i]);
+    }
+}
+
 __device__ void count_digits(Pass pass, long long row, long long begin, long long end, Digit digit,
                              long long *counts)
 {
     for (int value = 0; value < digit.count; value++)
         counts[value] = 0;
-    for (long long i = begin; i < end; i++)
-        counts[digit.of(pass.key(row, i))]++;
+    visit_digits(pass, row, begin, end, digit, [&](long long, int value) { counts[value]++; });
 }
 
 // `counts` has those of each of the row's chunks. Gives whether the whole row has one digit.
-__device__ bool find_places(const long long *counts, long long chunks, long long chunk, Digit digit,
+__device__ __forceinline__ bool find_places(const long long *counts, long long chunks, long long chunk, Digit digit,
                             long long length, long long *places)
 {
     bool is_one_digit = false;
@@ -64,13 +79,13 @@ __device__ bool find_places(const long long *counts, long long chunks, long long
 __device__ void distribute(Pass pass, long long row, long long begin, long long end, Digit digit,
                            long long *places)
 {
-    for (long long i = begin; i < end; i++) {
-        long long place = places[digit.of(pass.key(row, i))]++;
+    visit_digits(pass, row, begin, end, digit, [&](long long i, int value) {
+        long long place = places[value]++;
         pass.move(row, i, place);
         __builtin_prefetch(pass.to + row * pass.length + place + AHEAD, 1);
         if (HAS_INDICES)
             __builtin_prefetch(pass.to_indices + row * pass.length + place + 8, 1);
-    }
+    });
 }
 
 __global__ void radix_sort(Bits *to, long long *to_indices, long long *counts, const Bits *from,
@@ -91,8 +106,11 @@ __global__ void radix_sort(Bits *to, long long *to_indices, long long *counts, c
             counts[(long long)blockIdx.x * digit.count + value] = places[value];
         return;
     }
-    const long long *rows_counts = chunks == 1 ? places : counts + row * chunks * digit.count;
-    if (!find_places(rows_counts, chunks, chunk, digit, pass.length, places))
+    const long long *rows_counts = counts + row * chunks * digit.count;
+    bool is_one_digit = chunks == 1
+                            ? find_places(places, 1, 0, digit, pass.length, places)
+                            : find_places(rows_counts, chunks, chunk, digit, pass.length, places);
+    if (!is_one_digit)
         return distribute(pass, row, begin, end, digit, places);
     for (long long i = begin; i < end; i++)
         pass.move(row, i, i);
