@@ -97,10 +97,24 @@ plw_status plw_connection_reset(plw_session *session)
     return PLW_OK;
 }
 
-void plw_connection_note_draining(plw_session *session)
+/* Each resume brings the notice again, and the user is warned once of each deadline. */
+void plw_connection_note_draining(plw_session *session, const plw_record *notice)
 {
-    session->connection.is_draining = true;
+    plw_server_connection *connection = &session->connection;
+    uint64_t deadline = plw_decode_draining(notice).deadline;
+    if (notice->payload_size > 0 && deadline != connection->deadline && session->host.log) {
+        char warning[512];
+        plw_record_text(notice, warning, sizeof warning);
+        session->host.log(session->host.data, PLW_LOG_WARNING, warning);
+    }
+    connection->deadline = deadline;
+    connection->is_draining = true;
     tell_state(session);
+}
+
+uint64_t plw_session_deadline(const plw_session *session)
+{
+    return session ? session->connection.deadline : 0;
 }
 
 void plw_connection_open(plw_session *session, const plw_record *welcome)

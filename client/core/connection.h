@@ -24,13 +24,14 @@ typedef struct plw_server_connection {
     uint64_t probed_at_ms;
 
     bool is_draining;
+    uint64_t deadline;
     plw_connection_state told;
     plw_connection_function *observer;
     void *observer_data;
 } plw_server_connection;
 
 void plw_connection_open(plw_session *session, const plw_record *welcome);
-void plw_connection_note_draining(plw_session *session);
+void plw_connection_note_draining(plw_session *session, const plw_record *notice);
 
 /* After the first, calls fail with the cause until the second. Each fails the requests in hand. */
 void plw_connection_lose(plw_session *session, const plw_error *cause);

@@ -136,7 +136,7 @@ static void dispatch(plw_session *session, const plw_record *message)
             reject(session, "a count of messages that does not fit this session");
         return;
     case PLW_OP_draining:
-        plw_connection_note_draining(session);
+        plw_connection_note_draining(session, message);
         return;
     case PLW_OP_ack:
         acknowledge(session, plw_decode_ack(message).acknowledged);

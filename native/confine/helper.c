@@ -3,6 +3,7 @@
 #include "native/backends/needs.h"
 #include "native/ipc/process.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +12,22 @@ bool plw_helper_is_confined(void)
     return !getenv(PLW_UNCONFINED_VARIABLE);
 }
 
+/* What a server and its helpers say to each other may change in any release. */
+static void insist_on_own_server(void)
+{
+    const char *version = getenv(PLW_VERSION_VARIABLE);
+    if (!version || strcmp(version, PLW_VERSION) == 0)
+        return;
+    fprintf(stderr,
+            "placewire %s was installed over this running server of %s; restart it, and next "
+            "time install the new version in another prefix\n",
+            PLW_VERSION, version);
+    exit(PLW_EXIT_NOT_STARTED);
+}
+
 void plw_helper_begin(plw_confinement *confinement)
 {
+    insist_on_own_server();
     *confinement = (plw_confinement){.ruleset = -1};
     if (!plw_helper_is_confined())
         return;

@@ -8,6 +8,8 @@
 /* Each is set or not. */
 #define PLW_UNCONFINED_VARIABLE "PLW_UNCONFINED"
 #define PLW_PROGRAMS_VARIABLE "PLW_ALLOW_PROGRAMS"
+/* The server's version. Every later release must read it too. */
+#define PLW_VERSION_VARIABLE "PLW_SERVER_VERSION"
 /* Lists like PATH. */
 #define PLW_READ_PATHS_VARIABLE "PLW_READ_PATHS"
 #define PLW_WRITE_PATHS_VARIABLE "PLW_WRITE_PATHS"
@@ -18,8 +20,10 @@
 
 bool plw_helper_is_confined(void);
 
-/* Each does nothing if the operator has turned confinement off. */
+/* Exits if the server is of another version. */
 void plw_helper_begin(plw_confinement *confinement);
+
+/* Each does nothing if the operator has turned confinement off. */
 /* `plugin` is a library's path, or NULL. */
 void plw_helper_allow_runtime(plw_confinement *confinement, const char *backend,
                               const char *plugin);

@@ -140,7 +140,7 @@ plw_status plw_admit_hello(const plw_record *hello, plw_buffer *reply, plw_gatew
     PLW_TRY(check_version(plw_decode_hello(hello), error));
     plw_token_watch_look();
     PLW_TRY(plw_account_authorize(hello->payload, hello->payload_size, &account, error));
-    if (plw_gateway.drain_deadline != 0 || plw_loop.is_stopping)
+    if (plw_gateway.stage != PLW_STAGE_SERVING || plw_loop.is_stopping)
         return plw_fail(error, PLW_ERROR_SERVER_BUSY, "the server is shutting down");
     bool is_cpu_only = plw_decode_hello(hello).is_cpu_only;
     plw_view view = is_cpu_only ? view_of_cpu(account) : account->view;

@@ -272,7 +272,7 @@ plw_queued_compile *plw_scheduler_admit_next(void)
         seat(guest);
         guest = NULL;
     }
-    if (plw_compiles.running_count == plw_gateway.config->limits.compilers)
+    if (plw_compiles.running_count >= plw_gateway.config->limits.compilers)
         return NULL;
 
     /* Nobody overtakes one that waits for memory, or a large compile would never start. */

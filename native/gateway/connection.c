@@ -2,7 +2,10 @@
 
 #include "native/gateway/gateway.h"
 #include "native/gateway/metrics.h"
+#include "native/gateway/tokens.h"
 #include "native/ipc/process.h"
+
+#include <stdio.h>
 
 enum {
     GOODBYE_SECONDS = 5,
@@ -45,9 +48,17 @@ void plw_connection_dismiss(plw_connection *connection, const plw_error *cause)
 
 void plw_connection_announce_drain(plw_connection *connection)
 {
-    double seconds = plw_seconds_between(plw_now_microseconds(), plw_gateway.drain_deadline);
-    plw_record_append(plw_connection_stage(connection),
-                      PLW_MESSAGE(draining, (uint64_t)(seconds * 1e3)));
+    const plw_deadline *deadline = &plw_gateway.deadline;
+    char time[PLW_TIME_TEXT_SIZE], warning[256] = "";
+    if (plw_gateway.stage == PLW_STAGE_RETIRING)
+        snprintf(warning, sizeof warning,
+                 "the server is being replaced, and keeps this session until %s; save what you "
+                 "need before then, and connect again",
+                 plw_time_text(deadline->as_told, time));
+    uint64_t left = deadline->at - PLW_MIN(plw_now_microseconds(), deadline->at);
+    plw_record_append(
+        plw_connection_stage(connection),
+        plw_with_text(PLW_MESSAGE(draining, left / 1000, (uint64_t)deadline->as_told), warning));
 }
 
 bool plw_connection_write_frame(plw_connection *connection, char *bytes, size_t size)

@@ -56,6 +56,7 @@ plw_status plw_helper_environment(const plw_config *config, bool is_confined, pl
                                   plw_error *error)
 {
     const plw_confinement_config *confinement = &config->confinement;
+    PLW_TRY(plw_strings_add_text(out, PLW_VERSION_VARIABLE "=" PLW_VERSION, error));
     for (char **variable = environ; *variable; variable++) {
         /* The URL holds the token of whichever server the operator's own clients use. */
         if (is_confined ? is_wanted(config, *variable) : !is_named(*variable, "PLACEWIRE_URL"))

@@ -166,7 +166,7 @@ static int complete_with_text(struct lws *wsi, unsigned status, const char *text
 
 static const char *health_of(void)
 {
-    if (plw_gateway.drain_deadline != 0)
+    if (plw_gateway.stage != PLW_STAGE_SERVING)
         return "draining";
     return plw_sessions.count >= plw_gateway.config->limits.sessions ? "full" : "ready";
 }
@@ -184,7 +184,7 @@ static int serve_health(struct lws *wsi)
     snprintf(body, sizeof body, "{\"status\":\"%s\",\"version\":\"%s\",\"origin_allowed\":%s}\n",
              health_of(), PLW_VERSION, verdict == PLW_OK ? "true" : "false");
     return complete(
-        wsi, plw_gateway.drain_deadline != 0 ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_OK,
+        wsi, plw_gateway.stage != PLW_STAGE_SERVING ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_OK,
         public_headers, "application/json", body);
 }
 

@@ -30,11 +30,8 @@ plw_status plw_launcher_start(const plw_config *config, plw_error *error)
     plw_strings variables = {0};
     plw_status status =
         plw_helper_environment(config, plw_config_confines(config), &variables, error);
-    char log_format[16], log_level[16];
-    snprintf(log_format, sizeof log_format, "%d", config->log.format);
-    snprintf(log_level, sizeof log_level, "%d", config->log.level);
     /* It notices the socket close, and stays for long enough to clean up. */
-    plw_spawn_options options = {(const char *[]){program, log_format, log_level, NULL},
+    plw_spawn_options options = {(const char *[]){program, NULL},
                                  &sockets[1], 1, .environment = variables.items,
                                  .outlives_parent = true};
     control.descriptor = sockets[0];
@@ -44,6 +41,7 @@ plw_status plw_launcher_start(const plw_config *config, plw_error *error)
         status = plw_spawn(&options, &launcher, error);
     plw_strings_free(&variables);
     close(sockets[1]);
+    plw_launcher_set_log(config->log);
     return status;
 }
 
@@ -145,6 +143,11 @@ void plw_launcher_stop(void)
 static bool send_request(plw_record request, const int *descriptors, size_t count)
 {
     return plw_control_send(control.descriptor, request, descriptors, count, true);
+}
+
+void plw_launcher_set_log(plw_log_settings settings)
+{
+    send_request(PLW_MESSAGE(set_log, settings.format, settings.level), NULL, 0);
 }
 
 bool plw_process_start(plw_process *process, const char *const *arguments, const int *descriptors,

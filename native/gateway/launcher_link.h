@@ -19,6 +19,9 @@ plw_status plw_launcher_start(const plw_config *config, plw_error *error);
 bool plw_launcher_attach(void);
 bool plw_launcher_is_gone(void);
 
+/* It writes some of the log's lines itself. */
+void plw_launcher_set_log(plw_log_settings settings);
+
 /* Returns when every process has ended. */
 void plw_launcher_stop(void);
 

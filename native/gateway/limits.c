@@ -22,6 +22,7 @@ plw_limits plw_limits_defaults(void)
         .hello_seconds = 10,
         .probe_seconds = 20,
         .drain_seconds = 30,
+        .retire_seconds = 4 * HOUR,
         .exclusive_seconds = 10,
         .per_device.warm_spare = true,
         .host_memory_bytes = 8 * GIB,
@@ -94,6 +95,7 @@ static const plw_setting settings[] = {
     {LIMIT(hello_seconds), plw_read_seconds},
     {LIMIT(probe_seconds), plw_read_seconds},
     {LIMIT(drain_seconds), plw_read_seconds},
+    {LIMIT(retire_seconds), plw_read_seconds},
     {LIMIT(exclusive_seconds), plw_read_seconds},
     {LIMIT(per_device), read_per_device},
 

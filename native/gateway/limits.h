@@ -34,6 +34,7 @@ typedef struct plw_limits {
     double hello_seconds;
     double probe_seconds;
     double drain_seconds;
+    double retire_seconds;
     double exclusive_seconds;
     plw_device_limits per_device;
 

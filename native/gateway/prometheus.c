@@ -71,7 +71,7 @@ static void write_server(plw_buffer *out)
     begin(out, "gauge", "info", NULL, "The server's version and id.");
     plw_buffer_printf(out, "placewire_info{version=\"%s\",server_id=\"%s\"} 1\n", PLW_VERSION,
                       plw_gateway.server_id);
-    add_gauge(out, "draining", plw_gateway.drain_deadline != 0, "1 after SIGTERM.");
+    add_gauge(out, "draining", plw_gateway.stage != PLW_STAGE_SERVING, "1 after SIGTERM or SIGUSR1.");
     add_gauge(out, "pending_connections", plw_pending_count, "Connections without a session.");
     add_counter(out, "log_dropped_lines_total", plw_log_dropped_lines(),
                 "Lines that the log's reader was not ready for.");

@@ -44,10 +44,31 @@ static uint64_t token_total(const plw_account *account, uint64_t (*amount)(const
     return total;
 }
 
-bool plw_quota_is_rationed(const plw_gateway_session *session)
+/* Whether a total applies to the session's memory, so that what it caches is denied to others. */
+static bool is_rationed(const plw_gateway_session *session)
 {
     const plw_limits *limits = plw_limits_of(session);
     return limits->per_token.memory_bytes > 0 || limits->per_device.memory_bytes > 0;
+}
+
+void plw_quota_post_limits(const plw_worker_link *worker)
+{
+    const plw_limits *limits = plw_limits_of(worker->session);
+    plw_worker_limits *posted = plw_channel_limits(&worker->channel);
+    posted->memory_bytes = limits->memory_bytes;
+    posted->source_bytes = limits->source_bytes;
+    posted->host_memory_bytes = limits->host_memory_bytes;
+    posted->is_rationed = is_rationed(worker->session);
+    posted->may_spin = plw_gateway.config->spin;
+}
+
+void plw_quota_post_all_limits(void)
+{
+    PLW_LIST_EACH (at, &plw_sessions.list) {
+        const plw_worker_link *worker = PLW_CONTAINER(at, plw_gateway_session, link)->worker;
+        if (worker)
+            plw_quota_post_limits(worker);
+    }
 }
 
 /* Whether the device has room for this much beside the contexts that sessions have been granted. */
@@ -123,7 +144,7 @@ plw_status plw_quota_grant_memory(plw_worker_link *worker, uint32_t position, pl
     bool is_of_host = plw_host_memory_backs(&plw_gateway.inventory->devices[position].info);
     if (is_of_host && grant->amount > held)
         PLW_TRY(plw_host_memory_check_growth(worker, grant->amount - held, &grant->refusal));
-    if (!is_of_host && !plw_quota_is_rationed(worker->session) &&
+    if (!is_of_host && !is_rationed(worker->session) &&
         plw_limits_of(worker->session)->memory_bytes == 0)
         grant->amount += MEMORY_MARGIN;
     if (grant->amount < held)

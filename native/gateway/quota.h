@@ -4,8 +4,9 @@
 
 #include "native/gateway/session.h"
 
-/* Whether a total applies to the session's memory, so that what it caches is denied to others. */
-bool plw_quota_is_rationed(const plw_gateway_session *session);
+/* Tells a session's worker, or every one, the limits that it keeps to by itself. */
+void plw_quota_post_limits(const plw_worker_link *worker);
+void plw_quota_post_all_limits(void);
 
 /* Whether the device's totals leave room for so many contexts that no session has been granted. */
 bool plw_quota_fits_contexts(uint32_t position, uint64_t count);

@@ -86,18 +86,38 @@ static void reload(void)
                       plw_certificate_load(&plw_gateway.certificate, &config->tls, &error), &error);
 }
 
-static void drain(void)
+static void wind_down(plw_stage stage, double seconds)
 {
-    plw_log_info("draining",
-                 "taking no new sessions, and waiting up to %g seconds for the %zu open",
-                 plw_gateway.config->limits.drain_seconds, plw_sessions.count);
-    plw_gateway.drain_deadline =
-        plw_now_microseconds() + (uint64_t)(plw_gateway.config->limits.drain_seconds * 1e6);
+    plw_gateway.stage = stage;
+    plw_gateway.deadline = (plw_deadline){
+        .seconds = seconds,
+        .at = plw_now_microseconds() + (uint64_t)(seconds * 1e6),
+        .as_told = time(NULL) + (time_t)seconds,
+    };
     PLW_LIST_EACH (at, &plw_sessions.list) {
         plw_connection *connection = PLW_CONTAINER(at, plw_gateway_session, link)->connection;
         if (connection)
             plw_connection_announce_drain(connection);
     }
+}
+
+static void drain(void)
+{
+    wind_down(PLW_STAGE_DRAINING, plw_gateway.config->limits.drain_seconds);
+    plw_log_info("draining",
+                 "taking no new sessions, and waiting up to %g seconds for the %zu open",
+                 plw_gateway.deadline.seconds, plw_sessions.count);
+}
+
+/* A second time, it sets the deadline afresh. It does not undo a drain. */
+static void retire(void)
+{
+    if (plw_gateway.stage == PLW_STAGE_DRAINING)
+        return;
+    wind_down(PLW_STAGE_RETIRING, plw_gateway.config->limits.retire_seconds);
+    char time[PLW_TIME_TEXT_SIZE];
+    plw_log_info("retiring", "taking no new sessions, and keeping the %zu open until %s",
+                 plw_sessions.count, plw_time_text(plw_gateway.deadline.as_told, time));
 }
 
 static void on_signal(plw_watch *watch)
@@ -107,7 +127,9 @@ static void on_signal(plw_watch *watch)
         return;
     if (received.ssi_signo == SIGHUP)
         reload();
-    else if (received.ssi_signo == SIGTERM && plw_gateway.drain_deadline == 0)
+    else if (received.ssi_signo == SIGUSR1)
+        retire();
+    else if (received.ssi_signo == SIGTERM && plw_gateway.stage != PLW_STAGE_DRAINING)
         drain();
     else
         plw_loop_stop();
@@ -121,6 +143,7 @@ static bool watch_signals(void)
     sigaddset(&watched, SIGHUP);
     sigaddset(&watched, SIGINT);
     sigaddset(&watched, SIGTERM);
+    sigaddset(&watched, SIGUSR1);
     sigprocmask(SIG_BLOCK, &watched, NULL);
     signals = (plw_watch){signalfd(-1, &watched, SFD_CLOEXEC), on_signal};
     return plw_loop_watch(&signals);

@@ -23,7 +23,7 @@ typedef struct plw_server_options {
     void *data;
 } plw_server_options;
 
-/* Serves until SIGINT, or until it has drained after SIGTERM. */
+/* Serves until SIGINT, or until its sessions have ended after SIGTERM or SIGUSR1. */
 plw_status plw_server_run(const plw_server_options *options, plw_error *error);
 
 #endif

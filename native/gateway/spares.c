@@ -244,12 +244,8 @@ static plw_worker_link *choose_blank(void)
 
 static bool assign(plw_worker_link *worker)
 {
-    const plw_account *account = worker->session->account;
-    const plw_limits *limits = &account->token.limits;
-    plw_record assignment =
-        PLW_MESSAGE(assign, limits->memory_bytes, limits->source_bytes, limits->host_memory_bytes,
-                    plw_quota_is_rationed(worker->session), plw_gateway.config->spin);
-    return send_view(worker, assignment, &worker->session->view);
+    plw_quota_post_limits(worker);
+    return send_view(worker, PLW_MESSAGE(assign, 0), &worker->session->view);
 }
 
 plw_worker_link *plw_spares_take(plw_gateway_session *session)

@@ -40,22 +40,30 @@ static void note_activity(plw_gateway_session *session, uint64_t now)
     bool is_compiling = session->worker && session->worker->compile_jobs > 0;
     /* In a drain, work is not finished until its client has the result. */
     bool owes_result =
-        plw_gateway.drain_deadline != 0 && plw_downlink_has_unsent(&session->downlink);
+        plw_gateway.stage == PLW_STAGE_DRAINING && plw_downlink_has_unsent(&session->downlink);
     if (messages != session->messages_then || is_compiling || owes_result || is_busy(session))
         session->active_at = now;
     session->messages_then = messages;
     session->recent_resets -= PLW_MIN(session->recent_resets, RESETS_FORGIVEN_EACH_ROUND);
 }
 
+static plw_status check_retirement(uint64_t now, plw_error *error)
+{
+    if (now < plw_gateway.deadline.at)
+        return PLW_OK;
+    return disconnected(error,
+                        "the server has been replaced, and kept this session for %g seconds "
+                        "(limits.retire_seconds); connect again",
+                        plw_gateway.deadline.seconds);
+}
+
 static plw_status check_drain(const plw_gateway_session *session, uint64_t now, plw_error *error)
 {
-    if (plw_gateway.drain_deadline == 0)
-        return PLW_OK;
-    if (now >= plw_gateway.drain_deadline)
+    if (now >= plw_gateway.deadline.at)
         return disconnected(error,
                             "the server has shut down, after waiting %g seconds for work to finish "
                             "(limits.drain_seconds)",
-                            plw_gateway.config->limits.drain_seconds);
+                            plw_gateway.deadline.seconds);
     double quiet = session->connection ? QUIET_SECONDS : DETACHED_QUIET_SECONDS;
     if (plw_seconds_between(session->active_at, now) > quiet)
         return disconnected(error, "the server has shut down");
@@ -87,7 +95,9 @@ static plw_status check_session(const plw_gateway_session *session, uint64_t now
         return plw_fail(error, PLW_ERROR_QUOTA_EXCEEDED,
                         "the client left %" PRIu64 " bytes of replies unread (limits.queued_bytes)",
                         session->downlink.bytes_held);
-    return check_drain(session, now, error);
+    if (plw_gateway.stage == PLW_STAGE_RETIRING)
+        return check_retirement(now, error);
+    return plw_gateway.stage == PLW_STAGE_DRAINING ? check_drain(session, now, error) : PLW_OK;
 }
 
 /* A worker that is held up in a runtime's call sees nothing. Its kernels are then late only when
@@ -164,7 +174,7 @@ static void supervise(lws_sorted_usec_list_t *timer)
         else if (check_kernels(session, now, &cause) != PLW_OK)
             plw_relay_lose_worker(session, &cause);
     }
-    if (plw_gateway.drain_deadline != 0 && plw_sessions.count == 0)
+    if (plw_gateway.stage != PLW_STAGE_SERVING && plw_sessions.count == 0)
         plw_loop_stop();
     /* A timer alone does not make the loop return. */
     if (plw_loop.is_stopping)

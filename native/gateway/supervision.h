@@ -2,7 +2,7 @@
 #ifndef PLW_GATEWAY_SUPERVISION_H
 #define PLW_GATEWAY_SUPERVISION_H
 
-/* In a drain, it stops the loop once the sessions have ended. */
+/* Once the server takes no new sessions, it stops the loop when the last has ended. */
 void plw_supervision_start(void);
 void plw_supervision_stop(void);
 

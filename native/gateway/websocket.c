@@ -65,7 +65,7 @@ static plw_status on_first_message(plw_connection *connection, const plw_record 
         message, plw_connection_stage(connection), &session, error));
     plw_sessions_attach(session, connection, message->opcode == PLW_OP_resume);
     plw_pending_forget(connection->wsi);
-    if (plw_gateway.drain_deadline != 0)
+    if (plw_gateway.stage != PLW_STAGE_SERVING)
         plw_connection_announce_drain(connection);
     return PLW_OK;
 }

@@ -27,7 +27,8 @@ struct plw_channel_memory {
     _Atomic bool is_asked_to_trim;
     _Atomic uint64_t grant_serial;
     plw_grant grant;
-    plw_device_use uses[PLW_DEVICES_MAX];
+    _Alignas(64) plw_worker_limits limits;
+    _Alignas(64) plw_device_use uses[PLW_DEVICES_MAX];
     _Atomic uint64_t stops[STOPS_KEPT];
     _Atomic uint64_t allowed_request;
     _Atomic uint64_t allowed_iterations;
@@ -76,6 +77,11 @@ void plw_channel_unmap(plw_channel *channel)
 plw_usage *plw_channel_usage(const plw_channel *channel)
 {
     return &channel->memory->usage;
+}
+
+plw_worker_limits *plw_channel_limits(const plw_channel *channel)
+{
+    return &channel->memory->limits;
 }
 
 void plw_channel_wake_worker(const plw_channel *channel)

@@ -30,6 +30,17 @@ void plw_channel_unmap(plw_channel *channel);
 /* Ends the worker's present or next sleep. Safe in any thread, and in a signal handler. */
 void plw_channel_wake_worker(const plw_channel *channel);
 
+/* The limits that a worker keeps to by itself. The gateway may change them at any time. */
+typedef struct plw_worker_limits {
+    _Atomic uint64_t memory_bytes; /* zero for none */
+    _Atomic uint64_t source_bytes;
+    _Atomic uint64_t host_memory_bytes;
+    _Atomic bool is_rationed; /* the memory that it caches counts against other sessions */
+    _Atomic bool may_spin;    /* it may look for commands for a moment before it sleeps */
+} plw_worker_limits;
+
+plw_worker_limits *plw_channel_limits(const plw_channel *channel);
+
 /* A stop goes around the ring, to reach a replay that is running or still queued. */
 void plw_channel_post_stop(plw_channel *channel, uint64_t request);
 bool plw_channel_is_stopped(const plw_channel *channel, uint64_t request);

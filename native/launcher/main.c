@@ -115,6 +115,12 @@ static void on_pause(plw_msg_pause asked)
     }
 }
 
+static void on_set_log(plw_msg_set_log settings)
+{
+    plw_log_configure(
+        (plw_log_settings){(plw_log_format)settings.format, (plw_severity)settings.level});
+}
+
 static bool serve_request(void)
 {
     plw_control_message request;
@@ -127,6 +133,8 @@ static bool serve_request(void)
         on_kill(plw_decode_kill(&request.record).process);
     else if (request.record.opcode == PLW_OP_pause)
         on_pause(plw_decode_pause(&request.record));
+    else if (request.record.opcode == PLW_OP_set_log)
+        on_set_log(plw_decode_set_log(&request.record));
     plw_control_close_descriptors(&request);
     return served;
 }
@@ -205,17 +213,12 @@ static bool serve_signal(int signals)
     return received.ssi_signo == SIGCHLD;
 }
 
-/* The arguments are the numbers of the log's format and level. */
-int main(int argc, char **argv)
+int main(void)
 {
-    if (argc != 3)
-        return EXIT_FAILURE;
-    plw_log_configure((plw_log_settings){(plw_log_format)strtoul(argv[1], NULL, 10),
-                                         (plw_severity)strtoul(argv[2], NULL, 10)});
-
-    /* `pkill -HUP placewire` reaches every helper, and the log's reader may go. Children inherit
-     * both. */
+    /* `pkill -HUP placewire` and `systemctl kill` reach every helper, and the log's reader may go.
+     * Children inherit all this. */
     signal(SIGHUP, SIG_IGN);
+    signal(SIGUSR1, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 
     sigset_t handled;

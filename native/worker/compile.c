@@ -29,8 +29,8 @@ plw_status plw_on_part(const plw_record *command)
     /* The compile command reports it. */
     parts.source_size += command->payload_size;
     if (input->size + plw_record_size(command) > PLW_COMPILE_INPUT_MAX + PLW_MESSAGE_MAX)
-        parts.source_size = plw_assignment.limits.source_bytes + 1;
-    input->failed |= parts.source_size > plw_assignment.limits.source_bytes;
+        parts.source_size = plw_assignment.limits->source_bytes + 1;
+    input->failed |= parts.source_size > plw_assignment.limits->source_bytes;
     plw_record_append(input, *command);
     return PLW_OK;
 }
@@ -62,11 +62,11 @@ static plw_status start_job(plw_worker_device *device, const plw_buffer *input,
 static plw_status start_requested_job(uint64_t request, uint32_t position, plw_worker_module **out)
 {
     plw_worker_device *device;
-    if (parts.source_size > plw_assignment.limits.source_bytes)
+    if (parts.source_size > plw_assignment.limits->source_bytes)
         return plw_fail(&plw_command_error, PLW_ERROR_QUOTA_EXCEEDED,
                         "the source and its headers are larger than the limit of %" PRIu64
                         " bytes (limits.source_bytes)",
-                        plw_assignment.limits.source_bytes);
+                        plw_assignment.limits->source_bytes);
     PLW_TRY(plw_device_get(position, &device));
     PLW_TRY(start_job(device, &parts.records, out));
     (*out)->request = request;

@@ -88,7 +88,7 @@ static void list_tensors(void (*visit)(void *, plw_memory_ref, uint64_t), void *
 
 static uint64_t memory_limit(void)
 {
-    return plw_assignment.limits.host_memory_bytes;
+    return plw_assignment.limits->host_memory_bytes;
 }
 
 plw_status plw_device_make_context(const plw_device_entry *entry, plw_native_device **out,

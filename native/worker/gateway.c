@@ -29,7 +29,7 @@ void plw_gateway_wake(void)
 
 void plw_gateway_sleep(uint32_t microseconds)
 {
-    if (plw_assignment.limits.may_spin && pace.was_woken && !pace.is_in_bulk)
+    if (plw_assignment.limits->may_spin && pace.was_woken && !pace.is_in_bulk)
         plw_spin_renew(&pace.spin);
     while (!plw_channel_is_rung(&plw_assignment.channel) && plw_spin_again(&pace.spin))
         continue;
@@ -39,7 +39,7 @@ void plw_gateway_sleep(uint32_t microseconds)
 void plw_gateway_note_traffic(size_t size)
 {
     pace.is_in_bulk = size >= PLW_PIECE_SIZE;
-    if (pace.is_in_bulk && plw_assignment.limits.may_spin)
+    if (pace.is_in_bulk && plw_assignment.limits->may_spin)
         plw_spin_give_way(&pace.spin);
 }
 

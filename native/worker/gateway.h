@@ -10,7 +10,7 @@ extern struct plw_assignment {
     plw_channel channel;
     const plw_inventory *inventory; /* narrowed to the view */
     plw_view view;
-    plw_msg_assign limits;
+    const plw_worker_limits *limits; /* in the channel */
 } plw_assignment;
 
 void plw_gateway_init(void);

@@ -57,7 +57,7 @@ static plw_status refuse_address(uint64_t address, const char *why)
 /* Pinned pages count as the worker's own memory, and it is ended for taking too much of that. */
 static plw_status check_pinned(const run *pages)
 {
-    uint64_t limit = plw_assignment.limits.host_memory_bytes / 2;
+    uint64_t limit = plw_assignment.limits->host_memory_bytes / 2;
     if (limit == 0 || pinned_bytes + pinned_size(pages) <= limit)
         return PLW_OK;
     return plw_fail(&plw_command_error, PLW_ERROR_QUOTA_EXCEEDED,

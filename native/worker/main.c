@@ -59,10 +59,8 @@ static bool await_assignment(plw_confinement *confinement)
         plw_control_close_descriptors(&message);
         if (!is_confined)
             enter_confinement(confinement);
-        if (message.record.opcode == PLW_OP_assign) {
-            plw_assignment.limits = plw_decode_assign(&message.record);
+        if (message.record.opcode == PLW_OP_assign)
             return true;
-        }
         plw_device_warm(
             &plw_assignment.inventory->devices[plw_decode_warm(&message.record).device]);
         plw_gateway_wake();
@@ -86,7 +84,10 @@ int main(void)
     plw_confinement confinement;
     plw_helper_begin(&confinement);
     if (!plw_channel_map(&plw_assignment.channel, PLW_WORKER_CHANNEL_FD) ||
-        close(PLW_WORKER_CHANNEL_FD) != 0 || !await_assignment(&confinement))
+        close(PLW_WORKER_CHANNEL_FD) != 0)
+        return EXIT_FAILURE;
+    plw_assignment.limits = plw_channel_limits(&plw_assignment.channel);
+    if (!await_assignment(&confinement))
         return EXIT_FAILURE;
 
     for (;;) {

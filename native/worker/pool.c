@@ -240,14 +240,14 @@ void plw_pool_trim_before_growing(plw_worker_device *device, uint64_t size)
 {
     if (caches_too_much(&device->pool))
         plw_pool_release_unused(device);
-    uint64_t limit = plw_assignment.limits.memory_bytes;
+    uint64_t limit = plw_assignment.limits->memory_bytes;
     if (limit > 0 && usage_of().reserved + block_size_for(size) > limit)
         release_all_unused();
 }
 
 plw_status plw_pool_check_size(const plw_worker_device *device, uint64_t size, plw_error *error)
 {
-    uint64_t limit = plw_assignment.limits.memory_bytes;
+    uint64_t limit = plw_assignment.limits->memory_bytes;
     uint64_t charged = limit > 0 ? usage_of().charged : 0;
     if (limit > 0 && (size > limit || charged + round_up(size, GRANULE) > limit))
         return plw_fail(error, PLW_ERROR_QUOTA_EXCEEDED,
@@ -317,7 +317,7 @@ void plw_pool_give_back(plw_worker_device *device, plw_block *block, uint64_t si
     device->pool.allocated -= size;
     device->pool.charged -= round_up(size, GRANULE);
     plw_count_memory(device);
-    if (plw_assignment.limits.is_rationed)
+    if (plw_assignment.limits->is_rationed)
         freed_at = plw_now_microseconds();
     if (!on_any_queue) {
         mark_free(&device->pool, block);

@@ -116,8 +116,8 @@ static void start_worker(void)
         inventory.devices[i] = (plw_device_entry){
             .ordinal = i, .place = {PLW_PLACE_GPU, (int32_t)i, "gpu"}, .info = info};
 
-    plw_assignment =
-        (struct plw_assignment){channel, &inventory, {{true, true}}, .limits = {1 << 20, 1 << 20}};
+    static const plw_worker_limits limits = {.memory_bytes = 1 << 20, .source_bytes = 1 << 20};
+    plw_assignment = (struct plw_assignment){channel, &inventory, {{true, true}}, &limits};
     plw_worker_init();
     steps = jobs_started = jobs_finished = 0;
 }

@@ -29,6 +29,8 @@ const decoder = new TextDecoder();
 export class Core {
   exports!: Exports;
   output: Output | undefined;
+  /** Takes warnings in place of the console. */
+  onWarning: ((line: string) => void) | undefined;
   /** Puts a piece of a read in its target. Nothing may throw through the core. */
   fillSink = (sink: number, offset: number, piece: Uint8Array): void => {
     const target = this.#sinks.get(sink);
@@ -207,7 +209,8 @@ export class Core {
         return true;
       },
       log: (isWarning: number, line: Pointer) => {
-        console.warn("placewire: %s%s", isWarning ? "warning: " : "", this.readText(line));
+        if (isWarning && this.onWarning) this.onWarning(this.readText(line));
+        else console.warn("placewire: %s%s", isWarning ? "warning: " : "", this.readText(line));
       },
     };
     return { host, env: { emscripten_notify_memory_growth: () => this.#onGrowth() } };

@@ -69,6 +69,12 @@ export class Session extends Devices {
     return this.link.connection.state;
   }
 
+  /** When a server that is draining will end this session, at the latest. */
+  get deadline(): Date | undefined {
+    const seconds = Number(this.link.exports.deadline());
+    return seconds > 0 ? new Date(seconds * 1000) : undefined;
+  }
+
   /** Hears of each change of `connectionState`. */
   get onConnectionChange(): ConnectionHandler | undefined {
     return this.link.connection.handler;

@@ -88,6 +88,9 @@ class Host {
     this.#session = session;
     this.#link = session.link;
     session.onOutput = (text) => this.#arrivals.push("output", 0, 0, encoder.encode(text));
+    // A notebook does not show the console.
+    this.#link.core.onWarning = (line) =>
+      this.#arrivals.push("warning", 0, 0, encoder.encode(line));
     session.onConnectionChange = (state) =>
       this.#arrivals.push("state", STATES.indexOf(state), 0, NO_BYTES);
   }

@@ -66,7 +66,11 @@ typedef enum plw_connection_state {
 /* The state moves on only during calls that wait, flush or poll. */
 PLW_API plw_connection_state plw_session_connection_state(const plw_session *session);
 
-/* Hears of each change of that state. It must not call the library. */
+/* When a server that is draining will end the session at the latest, in seconds since 1970 by the
+ * server's clock. Zero until a server has said so. */
+PLW_API uint64_t plw_session_deadline(const plw_session *session);
+
+/* Hears of each change of the state. It must not call the library. */
 typedef void plw_connection_function(void *data, plw_connection_state state);
 
 /* NULL stops the calls. `data` must outlive its use. */

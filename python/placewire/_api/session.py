@@ -2,6 +2,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from functools import partial
 from typing import Any
 
@@ -79,6 +80,12 @@ class Session(Devices):
         if self._link.is_closed:
             return "closed"
         return STATES[int(self._link.call("connectionState")[0])]
+
+    @property
+    def deadline(self) -> datetime | None:
+        """When a server that is draining will end this session, at the latest."""
+        seconds = 0 if self._link.is_closed else self._link.call("deadline")[0]
+        return datetime.fromtimestamp(seconds, timezone.utc) if seconds else None
 
     @property
     def closed(self) -> bool:

@@ -42,6 +42,7 @@ _UNSCOPED = {
     "abandon",
     "cancel",
     "connectionState",
+    "deadline",
     "endUpload",
     "finish",
     "flush",
@@ -395,5 +396,7 @@ class Link(ABC):
                 self.reads[subject].append((iteration, data))
             elif kind == "state" and self.on_connection_change:
                 self.on_connection_change(STATES[subject])
+            elif kind == "warning":
+                print("placewire: warning:", data.decode(), file=sys.stderr)
             elif kind == "output" and (text := self._decoder.decode(data)):
                 (self.on_output or self.print_output)(text)

@@ -94,6 +94,8 @@ def session_view(session: "Session") -> str:
         memory = size_text(device["total_memory"])
         rows.append((device["place"] + mark, device["name"], memory, device["language"] or "none"))
     title = f"placewire at {session.address}, {session.connection_state}"
+    if session.deadline:
+        title += f" until {session.deadline:%Y-%m-%d %H:%M} UTC"
     return _card(title, _table(rows, ("Device", "Name", "Memory", "Kernels")))
 
 
