@@ -31,19 +31,12 @@ static plw_status send_request(plw_socket *socket, const plw_url *url, const cha
                                uint64_t deadline, plw_error *error)
 {
     char request[2048];
-    struct iovec rest = {request, 0};
-    rest.iov_len = (size_t)snprintf(request, sizeof request,
-                                    "GET %s HTTP/1.1\r\nHost: %s\r\nUpgrade: websocket\r\n"
-                                    "Connection: Upgrade\r\nSec-WebSocket-Key: %s\r\n"
-                                    "Sec-WebSocket-Version: 13\r\n\r\n",
-                                    url->target, url->authority_text, key);
-    while (rest.iov_len > 0 || plw_socket_holds_output(socket)) {
-        size_t sent;
-        PLW_TRY(plw_socket_await(socket, true, deadline, error));
-        PLW_TRY(plw_socket_send(socket, &rest, 1, &sent, error));
-        rest = (struct iovec){(char *)rest.iov_base + sent, rest.iov_len - sent};
-    }
-    return PLW_OK;
+    int size = snprintf(request, sizeof request,
+                        "GET %s HTTP/1.1\r\nHost: %s\r\nUpgrade: websocket\r\n"
+                        "Connection: Upgrade\r\nSec-WebSocket-Key: %s\r\n"
+                        "Sec-WebSocket-Version: 13\r\n\r\n",
+                        url->target, url->authority_text, key);
+    return plw_socket_send_all(socket, request, (size_t)size, deadline, error);
 }
 
 /* Reads up to the blank line, and counts what came after it. */

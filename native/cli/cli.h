@@ -23,6 +23,7 @@ enum {
 int plw_cli_serve(int argc, char **argv);
 int plw_cli_devices(int argc, char **argv);
 int plw_cli_token(int argc, char **argv);
+int plw_cli_sessions(int argc, char **argv);
 int plw_cli_run(int argc, char **argv);
 int plw_cli_cc(int argc, char **argv);
 int plw_cli_eval(int argc, char **argv);

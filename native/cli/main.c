@@ -13,6 +13,7 @@ static const char usage[] = "Usage: placewire COMMAND [OPTIONS]\n"
                             "  serve      Start a server\n"
                             "  devices    List a machine's or a server's devices\n"
                             "  token      Add, import, change and revoke named tokens\n"
+                            "  sessions   List a server's sessions, or end some\n"
                             "  run        Run a whole CUDA program\n"
                             "  cc         Build one, as nvcc would\n"
                             "  eval       Check and time submissions to a problem\n"
@@ -25,9 +26,10 @@ static const char usage[] = "Usage: placewire COMMAND [OPTIONS]\n"
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"serve", plw_cli_serve},  {"devices", plw_cli_devices}, {"token", plw_cli_token},
-                {"run", plw_cli_run},      {"cc", plw_cli_cc},           {"eval", plw_cli_eval},
-                {"bridge", plw_cli_bridge}};
+} commands[] = {{"serve", plw_cli_serve},   {"devices", plw_cli_devices},
+                {"token", plw_cli_token},   {"run", plw_cli_run},
+                {"cc", plw_cli_cc},         {"eval", plw_cli_eval},
+                {"bridge", plw_cli_bridge}, {"sessions", plw_cli_sessions}};
 
 static _Noreturn void print_and_exit(const char *text)
 {

@@ -2,6 +2,7 @@ roster_sources = files('roster.c', 'spreadsheet.c', 'typed_name.c')
 cli_deps = [gateway_deps, csv_dep, utf8proc_dep, dl_dep]
 
 cli_sources = files(
+  'admin_client.c',
   'bridge.c',
   'cc.c',
   'devices.c',
@@ -9,6 +10,7 @@ cli_sources = files(
   'eval_problem.c',
   'files.c',
   'handout.c',
+  'http_client.c',
   'inputs.c',
   'main.c',
   'make_rules.c',
@@ -20,6 +22,7 @@ cli_sources = files(
   'program.c',
   'run.c',
   'serve.c',
+  'sessions.c',
   'sources.c',
   'target.c',
   'token.c',

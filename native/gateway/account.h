@@ -27,6 +27,7 @@ typedef struct plw_account {
     plw_budget compile_time;
     double kernel_seconds; /* in all, for the metrics */
     double compile_seconds;
+    uint64_t listing_logged_at; /* admin.c's */
 } plw_account;
 
 extern plw_list plw_accounts;

@@ -110,7 +110,7 @@ static bool prepare_greeting(const plw_account *account, const plw_view *view, p
         return false;
     *narrowed = *plw_gateway.inventory;
     plw_inventory_narrow(narrowed, view);
-    plw_build_greeting(narrowed, &account->token.limits, plw_gateway.server_id, greeting);
+    plw_build_greeting(narrowed, &account->token, plw_gateway.server_id, greeting);
     free(narrowed);
     if (greeting->failed)
         plw_buffer_free(greeting);

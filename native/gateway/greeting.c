@@ -6,7 +6,7 @@
 
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%s", from)
 
-static cJSON *add_object(cJSON *list)
+cJSON *plw_json_add_object(cJSON *list)
 {
     cJSON *object = cJSON_CreateObject();
     if (cJSON_AddItemToArray(list, object))
@@ -103,10 +103,10 @@ cJSON *plw_describe_inventory(const plw_inventory *inventory)
     cJSON_AddStringToObject(root, "version", PLW_VERSION);
     cJSON *devices = cJSON_AddArrayToObject(root, "devices");
     for (uint32_t i = 0; i < inventory->device_count; i++)
-        describe_device(inventory, &inventory->devices[i], add_object(devices));
+        describe_device(inventory, &inventory->devices[i], plw_json_add_object(devices));
     cJSON *backends = cJSON_AddArrayToObject(root, "backends");
     for (uint32_t i = 0; i < inventory->runtime_count; i++)
-        describe_runtime(&inventory->runtimes[i], add_object(backends));
+        describe_runtime(&inventory->runtimes[i], plw_json_add_object(backends));
     return root;
 }
 
@@ -116,11 +116,13 @@ static void add_memory_limit(cJSON *object, uint64_t bytes)
         cJSON_AddNumberToObject(object, "memory_bytes", (double)bytes);
 }
 
-static void append_greeting(const plw_inventory *inventory, const plw_limits *limits,
+static void append_greeting(const plw_inventory *inventory, const plw_token *token,
                             const char *server_id, plw_buffer *out)
 {
+    const plw_limits *limits = &token->limits;
     cJSON *root = plw_describe_inventory(inventory);
     cJSON_AddStringToObject(root, "server_id", server_id);
+    cJSON_AddBoolToObject(root, "admin", (token->grants & PLW_GRANT_ADMIN) != 0);
     cJSON_AddNumberToObject(root, "resume_seconds", limits->resume_seconds);
     cJSON *shown = cJSON_AddObjectToObject(root, "limits");
     cJSON_AddNumberToObject(shown, "kernel_seconds", limits->kernel_seconds);
@@ -186,10 +188,10 @@ static void append_runtimes(const plw_inventory *inventory, plw_buffer *out)
     }
 }
 
-void plw_build_greeting(const plw_inventory *inventory, const plw_limits *limits,
+void plw_build_greeting(const plw_inventory *inventory, const plw_token *token,
                         const char *server_id, plw_buffer *out)
 {
-    append_greeting(inventory, limits, server_id, out);
+    append_greeting(inventory, token, server_id, out);
     append_runtimes(inventory, out);
     for (uint32_t i = 0; i < inventory->file_count; i++) {
         const plw_file_entry *file = &inventory->files[i];

@@ -208,7 +208,7 @@ static uint64_t cached_by(const plw_worker_link *worker)
 {
     const plw_inventory *inventory = plw_gateway.inventory;
     plw_memory_use uses[PLW_DEVICES_MAX] = {0};
-    plw_sessions_add_memory(worker, uses);
+    plw_sessions_add_memory(worker->session, uses);
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < inventory->device_count; i++) {
         if (plw_host_memory_backs(&inventory->devices[i].info))

@@ -1,5 +1,6 @@
 #include "native/gateway/http.h"
 
+#include "native/gateway/admin.h"
 #include "native/gateway/assets.h"
 #include "native/gateway/gateway.h"
 #include "native/gateway/pending_connections.h"
@@ -10,6 +11,7 @@
 #include "native/ipc/process.h"
 
 #include <ctype.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -52,8 +54,9 @@ static const header page_headers[] = {
 /* JupyterLite needs inline scripts and eval, and its notebooks are not for other origins. */
 static const header site_headers[] = {{0}};
 
-/* A kept connection could reach the end of its stay in the middle of the next scrape. */
-static const header metrics_headers[] = {
+/* For the routes that need a token. A kept connection could reach the end of its stay in the middle
+ * of the next request. */
+static const header guarded_headers[] = {
     {"connection:", "close"},
     {"www-authenticate:", "Bearer"},
     {0},
@@ -183,9 +186,10 @@ static int serve_health(struct lws *wsi)
     char body[160];
     snprintf(body, sizeof body, "{\"status\":\"%s\",\"version\":\"%s\",\"origin_allowed\":%s}\n",
              health_of(), PLW_VERSION, verdict == PLW_OK ? "true" : "false");
-    return complete(
-        wsi, plw_gateway.stage != PLW_STAGE_SERVING ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_OK,
-        public_headers, "application/json", body);
+    return complete(wsi,
+                    plw_gateway.stage != PLW_STAGE_SERVING ? HTTP_STATUS_SERVICE_UNAVAILABLE
+                                                           : HTTP_STATUS_OK,
+                    public_headers, "application/json", body);
 }
 
 static plw_status authorize_bearer(struct lws *wsi, plw_account **out, plw_error *error)
@@ -195,7 +199,7 @@ static plw_status authorize_bearer(struct lws *wsi, plw_account **out, plw_error
     if (lws_hdr_copy(wsi, value, sizeof value, WSI_TOKEN_HTTP_AUTHORIZATION) <= 0 ||
         strncasecmp(value, scheme, strlen(scheme)) != 0)
         return plw_fail(error, PLW_ERROR_UNAUTHORIZED,
-                        "/metrics needs the header \"Authorization: Bearer TOKEN\"");
+                        "this route needs the header \"Authorization: Bearer TOKEN\"");
     const char *token = value + strlen(scheme);
     token += strspn(token, " ");
     plw_token_watch_look();
@@ -210,28 +214,72 @@ static bool refuse(struct lws *wsi, unsigned status, const header *headers, cons
     return respond(wsi, status, headers, PLAIN_TEXT, body);
 }
 
-static void send_metrics(struct lws *wsi)
+/* NULL after it has sent a refusal. */
+static plw_account *demand_grant(struct lws *wsi, plw_token_grant grant, const char *name)
 {
-    plw_buffer text = {0};
-    plw_prometheus_write(&text);
-    if (!text.failed)
-        respond(wsi, HTTP_STATUS_OK, metrics_headers, PLW_PROMETHEUS_CONTENT_TYPE, text.bytes);
-    plw_buffer_free(&text);
+    plw_account *account;
+    plw_error error;
+    if (authorize_bearer(wsi, &account, &error) != PLW_OK) {
+        refuse(wsi, HTTP_STATUS_UNAUTHORIZED, guarded_headers, &error);
+        return NULL;
+    }
+    if (account->token.grants & grant)
+        return account;
+    plw_error_set(&error, PLW_ERROR_UNAUTHORIZED,
+                  "the token lacks the grant %s; make one with `placewire token add --grant %s`",
+                  name, name);
+    refuse(wsi, HTTP_STATUS_FORBIDDEN, guarded_headers, &error);
+    return NULL;
 }
 
 static void serve_metrics(struct lws *wsi)
 {
-    static const plw_error no_grant = {
-        PLW_ERROR_UNAUTHORIZED,
-        "the token lacks the grant metrics; make one with `placewire token add --grant metrics`"};
-    plw_account *account;
+    if (!demand_grant(wsi, PLW_GRANT_METRICS, "metrics"))
+        return;
+    plw_buffer text = {0};
+    plw_prometheus_write(&text);
+    if (!text.failed)
+        respond(wsi, HTTP_STATUS_OK, guarded_headers, PLW_PROMETHEUS_CONTENT_TYPE, text.bytes);
+    plw_buffer_free(&text);
+}
+
+static bool has_argument(struct lws *wsi, const char *wanted)
+{
+    char argument[LOCATION_MAX];
+    for (int i = 0;
+         lws_hdr_copy_fragment(wsi, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) > 0;
+         i++) {
+        if (strcmp(argument, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void list_sessions(struct lws *wsi, plw_admin admin)
+{
+    char *text = plw_admin_list_sessions(admin, has_argument(wsi, "repeating=1"));
+    if (text)
+        respond(wsi, HTTP_STATUS_OK, guarded_headers, "application/json", text);
+    cJSON_free(text);
+}
+
+static void end_session(struct lws *wsi, plw_admin admin)
+{
+    char argument[HEADER_VALUE_MAX];
+    const char *id = lws_get_urlarg_by_name(wsi, "id=", argument, sizeof argument);
     plw_error error;
-    if (authorize_bearer(wsi, &account, &error) != PLW_OK)
-        refuse(wsi, HTTP_STATUS_UNAUTHORIZED, metrics_headers, &error);
-    else if (!(account->token.grants & PLW_GRANT_METRICS))
-        refuse(wsi, HTTP_STATUS_FORBIDDEN, metrics_headers, &no_grant);
+    if (plw_admin_end_session(admin, id ? id : "", &error) == PLW_OK)
+        respond(wsi, HTTP_STATUS_OK, guarded_headers, PLAIN_TEXT, "The session has ended.\n");
     else
-        send_metrics(wsi);
+        refuse(wsi, HTTP_STATUS_GONE, guarded_headers, &error);
+}
+
+static void serve_admin(struct lws *wsi, void (*action)(struct lws *wsi, plw_admin admin))
+{
+    char peer[INET6_ADDRSTRLEN] = "";
+    plw_account *account = demand_grant(wsi, PLW_GRANT_ADMIN, "admin");
+    if (account)
+        action(wsi, (plw_admin){account, lws_get_peer_simple(wsi, peer, sizeof peer)});
 }
 
 /* Appends `separator` and then the text, percent-encoded but for its first equals sign. */
@@ -333,10 +381,14 @@ static int serve_file(struct lws *wsi, const char *route)
 
 static int serve(struct lws *wsi, const char *route)
 {
+    if (strcmp(route, "/sessions/end") == 0 && lws_hdr_total_length(wsi, WSI_TOKEN_POST_URI) > 0) {
+        serve_admin(wsi, end_session);
+        return -1;
+    }
     if (lws_hdr_total_length(wsi, WSI_TOKEN_GET_URI) == 0 &&
         lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) == 0) {
         respond(wsi, HTTP_STATUS_METHOD_NOT_ALLOWED, public_headers, PLAIN_TEXT,
-                "Only GET and HEAD are served.\n");
+                "Only GET and HEAD are served here.\n");
         return -1;
     }
     if (route[0] != '/')
@@ -345,19 +397,11 @@ static int serve(struct lws *wsi, const char *route)
         serve_metrics(wsi);
         return -1;
     }
-    return strcmp(route, "/health") == 0 ? serve_health(wsi) : serve_file(wsi, route);
-}
-
-static bool has_argument(struct lws *wsi, const char *wanted)
-{
-    char argument[LOCATION_MAX];
-    for (int i = 0;
-         lws_hdr_copy_fragment(wsi, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) > 0;
-         i++) {
-        if (strcmp(argument, wanted) == 0)
-            return true;
+    if (strcmp(route, "/sessions") == 0) {
+        serve_admin(wsi, list_sessions);
+        return -1;
     }
-    return false;
+    return strcmp(route, "/health") == 0 ? serve_health(wsi) : serve_file(wsi, route);
 }
 
 /* A proxy asks for this, since it can try another server only before the upgrade. */

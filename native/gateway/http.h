@@ -1,4 +1,5 @@
-/* The HTTP side: the page, the site, /health, /metrics, and the checks before a WebSocket opens. */
+/* The HTTP side: the page, the site, /health, /metrics, /sessions, and the checks before a
+ * WebSocket opens. */
 #ifndef PLW_GATEWAY_HTTP_H
 #define PLW_GATEWAY_HTTP_H
 

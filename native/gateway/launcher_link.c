@@ -31,9 +31,8 @@ plw_status plw_launcher_start(const plw_config *config, plw_error *error)
     plw_status status =
         plw_helper_environment(config, plw_config_confines(config), &variables, error);
     /* It notices the socket close, and stays for long enough to clean up. */
-    plw_spawn_options options = {(const char *[]){program, NULL},
-                                 &sockets[1], 1, .environment = variables.items,
-                                 .outlives_parent = true};
+    plw_spawn_options options = {(const char *[]){program, NULL}, &sockets[1], 1,
+                                 .environment = variables.items, .outlives_parent = true};
     control.descriptor = sockets[0];
     /* For end_orphans(). */
     prctl(PR_SET_CHILD_SUBREAPER, 1);

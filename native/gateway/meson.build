@@ -30,6 +30,7 @@ gateway_sources = files(
   'uplink.c',
   'downlink.c',
   'session.c',
+  'device_history.c',
   # What sessions share, and who gets how much of it. None of these ends a session.
   'host_memory.c',
   'quota.c',
@@ -45,6 +46,7 @@ gateway_sources = files(
   'admission.c',
   'websocket.c',
   'prometheus.c',
+  'admin.c',
   'http.c',
   'supervision.c',
   'server.c',

@@ -71,7 +71,8 @@ static void write_server(plw_buffer *out)
     begin(out, "gauge", "info", NULL, "The server's version and id.");
     plw_buffer_printf(out, "placewire_info{version=\"%s\",server_id=\"%s\"} 1\n", PLW_VERSION,
                       plw_gateway.server_id);
-    add_gauge(out, "draining", plw_gateway.stage != PLW_STAGE_SERVING, "1 after SIGTERM or SIGUSR1.");
+    add_gauge(out, "draining", plw_gateway.stage != PLW_STAGE_SERVING,
+              "1 after SIGTERM or SIGUSR1.");
     add_gauge(out, "pending_connections", plw_pending_count, "Connections without a session.");
     add_counter(out, "log_dropped_lines_total", plw_log_dropped_lines(),
                 "Lines that the log's reader was not ready for.");
@@ -110,11 +111,7 @@ static void write_traffic(plw_buffer *out)
 static void write_memory(plw_buffer *out)
 {
     plw_memory_use uses[PLW_DEVICES_MAX] = {0};
-    PLW_LIST_EACH (at, &plw_sessions.list) {
-        const plw_worker_link *worker = PLW_CONTAINER(at, plw_gateway_session, link)->worker;
-        if (worker)
-            plw_sessions_add_memory(worker, uses);
-    }
+    plw_sessions_add_all_memory(uses);
     const plw_device_entry *devices = plw_gateway.inventory->devices;
     uint32_t count = plw_gateway.inventory->device_count;
     char place[PLW_PLACE_TEXT_SIZE];
@@ -173,6 +170,16 @@ static double sessions_of(const plw_account *account)
     return (double)account->session_count;
 }
 
+static double memory_of(const plw_account *account)
+{
+    uint64_t bytes = 0;
+    PLW_LIST_EACH (at, &account->sessions) {
+        const plw_gateway_session *session = PLW_CONTAINER(at, plw_gateway_session, account_link);
+        bytes += plw_sessions_memory_of(session).reserved_bytes;
+    }
+    return (double)bytes;
+}
+
 static double kernel_seconds_of(const plw_account *account)
 {
     return account->kernel_seconds;
@@ -190,6 +197,7 @@ static void write_tokens(plw_buffer *out)
         double (*value)(const plw_account *account);
     } kinds[] = {
         {"gauge", "token_sessions", "A token's sessions.", sessions_of},
+        {"gauge", "token_memory_bytes", "Held by the pools of a token's sessions.", memory_of},
         {"counter", "token_kernel_seconds_total", "A token's kernel time.", kernel_seconds_of},
         {"counter", "token_compile_seconds_total", "A token's compile time.", compile_seconds_of},
     };

@@ -31,7 +31,7 @@ plw_gateway_session *plw_sessions_add(plw_account *account, uint64_t window, uin
         return NULL;
     }
     session->account = account;
-    session->active_at = plw_now_microseconds();
+    session->opened_at = session->active_at = plw_now_microseconds();
     plw_list_append(&plw_sessions.list, &session->link);
     plw_list_append(&account->sessions, &session->account_link);
     plw_sessions.count++;
@@ -151,13 +151,18 @@ void plw_sessions_collect_usage(plw_worker_link *worker)
     collect_calls(usage, &worker->counted);
     double seconds = collect_kernel_seconds(usage, &worker->counted);
     plw_metrics.kernel_seconds += seconds;
+    worker->session->kernel_seconds += seconds;
     worker->session->account->kernel_seconds += seconds;
 }
 
-void plw_sessions_add_memory(const plw_worker_link *worker, plw_memory_use uses[PLW_DEVICES_MAX])
+void plw_sessions_add_memory(const plw_gateway_session *session,
+                             plw_memory_use uses[PLW_DEVICES_MAX])
 {
+    const plw_worker_link *worker = session->worker;
+    if (!worker)
+        return;
     const plw_usage *usage = plw_channel_usage(&worker->channel);
-    const plw_view *view = &worker->session->view;
+    const plw_view *view = &session->view;
     uint32_t position;
     for (uint32_t seen = 0; plw_view_find(view, seen, &position); seen++) {
         uint64_t granted = worker->holdings.memory[position];
@@ -168,4 +173,21 @@ void plw_sessions_add_memory(const plw_worker_link *worker, plw_memory_use uses[
         uses[position].allocated_bytes += PLW_MIN(allocated, most);
         uses[position].reserved_bytes += PLW_MIN(reserved, most);
     }
+}
+
+void plw_sessions_add_all_memory(plw_memory_use uses[PLW_DEVICES_MAX])
+{
+    PLW_LIST_EACH (at, &plw_sessions.list)
+        plw_sessions_add_memory(PLW_CONTAINER(at, plw_gateway_session, link), uses);
+}
+
+plw_memory_use plw_sessions_memory_of(const plw_gateway_session *session)
+{
+    plw_memory_use uses[PLW_DEVICES_MAX] = {0}, total = {0};
+    plw_sessions_add_memory(session, uses);
+    for (uint32_t i = 0; i < plw_gateway.inventory->device_count; i++) {
+        total.allocated_bytes += uses[i].allocated_bytes;
+        total.reserved_bytes += uses[i].reserved_bytes;
+    }
+    return total;
 }

@@ -18,14 +18,16 @@ typedef struct plw_gateway_session {
     plw_list account_link;
     plw_view view; /* its token's, unless it asked for cpu alone */
 
-    char id[PLW_SESSION_ID_LENGTH + 1]; /* for the log; no secret */
+    char id[PLW_SESSION_ID_LENGTH + 1]; /* for the log and the operator; no secret */
     char secret[PLW_SECRET_SIZE];
     uint64_t last_attempt;      /* to resume it */
     plw_connection *connection; /* NULL while it is detached */
+    uint64_t opened_at;
     uint64_t detached_at;
     bool has_gone_away; /* as its last connection said when it closed */
     uint64_t active_at;
     uint64_t messages_then;
+    double kernel_seconds; /* of all its workers, as far as collected */
 
     plw_worker_link *worker; /* NULL from a loss until the next reset */
     /* The first device with warm spares that it used, and will likely want after a reset. */
@@ -55,6 +57,17 @@ static inline const plw_limits *plw_limits_of(const plw_gateway_session *session
     return &session->account->token.limits;
 }
 
+static inline bool plw_sessions_is_busy(const plw_gateway_session *session)
+{
+    return session->worker &&
+           plw_kernel_report_is_busy(plw_channel_kernel_report(&session->worker->channel));
+}
+
+static inline bool plw_sessions_is_compiling(const plw_gateway_session *session)
+{
+    return session->worker && session->worker->compile_jobs > 0;
+}
+
 /* `window` is what the gateway holds of the client's messages, and `client_window` the reverse.
  * It has no worker or connection yet. NULL if memory ran out. */
 plw_gateway_session *plw_sessions_add(plw_account *account, uint64_t window,
@@ -76,7 +89,12 @@ plw_log_event plw_sessions_log_event(const plw_gateway_session *session, const c
 /* Counts what a session's worker has done since the last time, as far as that is possible. */
 void plw_sessions_collect_usage(plw_worker_link *worker);
 
-/* Adds what it holds to `uses`, by the devices' positions in the whole inventory. */
-void plw_sessions_add_memory(const plw_worker_link *worker, plw_memory_use uses[PLW_DEVICES_MAX]);
+/* Each adds what sessions hold to `uses`, by the devices' positions in the whole inventory. */
+void plw_sessions_add_memory(const plw_gateway_session *session,
+                             plw_memory_use uses[PLW_DEVICES_MAX]);
+void plw_sessions_add_all_memory(plw_memory_use uses[PLW_DEVICES_MAX]);
+
+/* On all devices together. */
+plw_memory_use plw_sessions_memory_of(const plw_gateway_session *session);
 
 #endif

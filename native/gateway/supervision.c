@@ -1,5 +1,6 @@
 #include "native/gateway/supervision.h"
 
+#include "native/gateway/device_history.h"
 #include "native/gateway/gateway.h"
 #include "native/gateway/pending_connections.h"
 #include "native/gateway/relay.h"
@@ -27,21 +28,15 @@ enum {
 static lws_sorted_usec_list_t round_timer;
 static uint64_t supervised_at;
 
-static bool is_busy(const plw_gateway_session *session)
-{
-    return session->worker &&
-           plw_kernel_report_is_busy(plw_channel_kernel_report(&session->worker->channel));
-}
-
 static void note_activity(plw_gateway_session *session, uint64_t now)
 {
     uint64_t messages = session->uplink.received + session->downlink.last_number +
                         session->downlink.last_acknowledged;
-    bool is_compiling = session->worker && session->worker->compile_jobs > 0;
     /* In a drain, work is not finished until its client has the result. */
     bool owes_result =
         plw_gateway.stage == PLW_STAGE_DRAINING && plw_downlink_has_unsent(&session->downlink);
-    if (messages != session->messages_then || is_compiling || owes_result || is_busy(session))
+    if (messages != session->messages_then || plw_sessions_is_compiling(session) || owes_result ||
+        plw_sessions_is_busy(session))
         session->active_at = now;
     session->messages_then = messages;
     session->recent_resets -= PLW_MIN(session->recent_resets, RESETS_FORGIVEN_EACH_ROUND);
@@ -115,7 +110,7 @@ static bool has_late_kernel(const plw_kernel_report *report, uint64_t now, doubl
 static plw_status check_kernels(const plw_gateway_session *session, uint64_t now, plw_error *error)
 {
     const plw_limits *limits = plw_limits_of(session);
-    if (!is_busy(session))
+    if (!plw_sessions_is_busy(session))
         return PLW_OK;
     if (has_late_kernel(plw_channel_kernel_report(&session->worker->channel), now,
                         limits->kernel_seconds))
@@ -136,24 +131,26 @@ static plw_status check_kernels(const plw_gateway_session *session, uint64_t now
 static plw_device_use *busy_use(plw_list *session_link, uint32_t position)
 {
     const plw_gateway_session *session = PLW_CONTAINER(session_link, plw_gateway_session, link);
-    plw_device_use *use =
-        is_busy(session) ? plw_channel_device_use(&session->worker->channel, position) : NULL;
+    plw_device_use *use = plw_sessions_is_busy(session)
+                              ? plw_channel_device_use(&session->worker->channel, position)
+                              : NULL;
     return use && use->busy_queues > 0 ? use : NULL;
 }
 
 /* A session's kernels get only their share of a device that others use too. */
-static void count_busy_sessions(uint32_t position)
+static uint32_t count_busy_sessions(uint32_t position)
 {
     uint32_t count = 0;
     PLW_LIST_EACH (at, &plw_sessions.list)
         count += busy_use(at, position) != NULL;
     if (count == 0)
-        return;
+        return 0;
     PLW_LIST_EACH (at, &plw_sessions.list) {
         plw_device_use *use = busy_use(at, position);
         if (use)
             use->other_busy_sessions = count - 1;
     }
+    return count;
 }
 
 static void supervise(lws_sorted_usec_list_t *timer)
@@ -161,8 +158,10 @@ static void supervise(lws_sorted_usec_list_t *timer)
     (void)timer;
     uint64_t now = plw_now_microseconds();
     plw_pending_dismiss_late(now);
+    bool is_device_busy[PLW_DEVICES_MAX] = {0};
     for (uint32_t position = 0; position < plw_gateway.inventory->device_count; position++)
-        count_busy_sessions(position);
+        is_device_busy[position] = count_busy_sessions(position) > 0;
+    plw_history_note_round(is_device_busy, now);
     PLW_LIST_EACH (at, &plw_sessions.list) {
         plw_gateway_session *session = PLW_CONTAINER(at, plw_gateway_session, link);
         plw_error cause;

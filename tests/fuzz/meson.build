@@ -30,7 +30,7 @@ fuzzers = {
   'ring': [files('server.c'), server_replaced, gateway_dep],
   'roster': [roster_sources, [], cli_deps],
   'settings': [[], [], gateway_dep],
-  'websocket': [[], ['plw_socket_await', 'plw_socket_send', 'plw_socket_receive', 'getentropy'], client_internals_dep],
+  'websocket': [[], ['plw_socket_await', 'plw_socket_send', 'plw_socket_send_all', 'plw_socket_receive', 'getentropy'], client_internals_dep],
   'worker': [[worker_sources, files('heap.c', 'pages.c', 'plain_backend.c')], worker_replaced, [ipc_dep, confine_dep]],
 }
 

@@ -29,6 +29,14 @@ REPLACEMENT(plw_status, plw_socket_send, plw_socket *socket, const struct iovec 
     return PLW_OK;
 }
 
+REPLACEMENT(plw_status, plw_socket_send_all, plw_socket *socket, const void *bytes, size_t size,
+            uint64_t deadline, plw_error *error)
+{
+    (void)socket, (void)deadline, (void)error;
+    touch(bytes, size);
+    return PLW_OK;
+}
+
 REPLACEMENT(plw_status, plw_socket_receive, plw_socket *socket, const struct iovec *pieces,
             size_t count, bool may_block, size_t *received, plw_error *error)
 {
