@@ -4,7 +4,7 @@ name: placewire
 
 x-server: &server
   ports: ["${PLACEWIRE_PORT:-8765}:8765"]
-  # A directory and not files, so that SIGHUP finds the ones that have replaced them.
+  # A directory and not files, so that the server finds the ones that have replaced them.
   volumes: ["./config:/etc/placewire:ro"]
   read_only: true
   # Compilers work here, and some runtimes load what they have built here.

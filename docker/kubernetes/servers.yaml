@@ -24,8 +24,8 @@ spec:
     metadata:
       labels: { app.kubernetes.io/name: placewire }
     spec:
-      # Longer than limits.drain_seconds.
-      terminationGracePeriodSeconds: 130
+      # Longer than limits.retire_seconds.
+      terminationGracePeriodSeconds: 3630
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -54,8 +54,13 @@ spec:
             requests: { cpu: "4", memory: 32Gi }
             # amd.com/gpu for the rocm image.
             limits: { memory: 32Gi, nvidia.com/gpu: 1 }
+          # A pod that is replaced keeps its sessions. The hook ends with the server.
+          lifecycle:
+            preStop:
+              exec: { command: [sh, -c, "kill -USR1 1; sleep infinity"] }
           startupProbe:
             httpGet: { path: /health, port: http }
+            terminationGracePeriodSeconds: 10
             periodSeconds: 2
             failureThreshold: 60
           readinessProbe:
@@ -68,6 +73,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
+            terminationGracePeriodSeconds: 10
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

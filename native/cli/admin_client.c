@@ -119,7 +119,8 @@ static plw_status add_member(const plw_url *url, const char *server, bool is_rep
     if (status != PLW_ERROR_DISCONNECTED && status != PLW_ERROR_UNSUPPORTED)
         return status;
     if (status == PLW_ERROR_DISCONNECTED)
-        return plw_strings_format(&census->remarks, error, "%s does not answer", server);
+        return plw_strings_format(&census->remarks, error, "%s is not running, or does not answer",
+                                  server);
     return plw_strings_format(&census->remarks, error, "%s is too old to list its sessions",
                               server);
 }

@@ -5,6 +5,7 @@
 #include "native/gateway/greeting.h"
 #include "native/gateway/relay.h"
 #include "native/ipc/process.h"
+#include "protocol/support/utf8.h"
 
 #include <math.h>
 
@@ -45,11 +46,24 @@ static void add_used_devices(const plw_worker_link *worker, cJSON *list)
     }
 }
 
+/* A token file may hold any bytes, and JSON may not. */
+static void add_token_name(const char *name, cJSON *object)
+{
+    char text[PLW_TOKEN_NAME_MAX + 1];
+    memcpy(text, name, sizeof text);
+    for (const char *at = text; *at;) {
+        size_t start = (size_t)(at - text);
+        if (plw_utf8_take(&at) == PLW_NOT_UTF8)
+            text[start] = '?';
+    }
+    cJSON_AddStringToObject(object, "token", text);
+}
+
 static void describe_session(const plw_gateway_session *session, uint64_t now, cJSON *object)
 {
     plw_memory_use memory = plw_sessions_memory_of(session);
     cJSON_AddStringToObject(object, "id", session->id);
-    cJSON_AddStringToObject(object, "token", session->account->token.name);
+    add_token_name(session->account->token.name, object);
     cJSON_AddNumberToObject(object, "memory_bytes", (double)memory.reserved_bytes);
     cJSON_AddNumberToObject(object, "tensor_bytes", (double)memory.allocated_bytes);
     add_used_devices(session->worker, cJSON_AddArrayToObject(object, "devices"));

@@ -1,5 +1,5 @@
 /* What a token with the grant admin may do: see everyone's sessions, and end them. Each call is
- * logged with the token's name and its peer. docs/sharing.md has the JSON. */
+ * logged with the token's name and its peer. docs/deploying.md describes a listed session. */
 #ifndef PLW_GATEWAY_ADMIN_H
 #define PLW_GATEWAY_ADMIN_H
 

@@ -124,10 +124,10 @@ test("the manifests", needing("etcd", "kube-apiserver", "kubectl"), async (t) =>
     assert.equal(given.length, servers.spec.replicas);
   });
 
-  await t.test("give the server options that it takes, and time to drain", async () => {
+  await t.test("give the server options that it takes, and time to retire", async () => {
     const { containers, terminationGracePeriodSeconds } = servers.spec.template.spec;
     const config = JSON.parse(readFileSync(fromRoot("docker/kubernetes/config.json")));
-    assert.ok(terminationGracePeriodSeconds > config.limits.drain_seconds);
+    assert.ok(terminationGracePeriodSeconds > config.limits.retire_seconds);
     const args = containers[0].args
       .filter((word) => !/^(serve$|--listen|--config)/.test(word))
       .map((word) => word.replace("$(POD_INDEX)", "2"));

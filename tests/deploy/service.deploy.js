@@ -1,6 +1,6 @@
 // The systemd unit, the man page and the compose file, as far as their own tools can judge them.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
@@ -20,6 +20,22 @@ test("systemd finds no fault in the unit or its user", needing("systemd-analyze"
   assert.equal(await succeed("systemd-analyze", verify), "");
   const users = ["--dry-run", "--root", scratchDirectory()];
   await succeed("systemd-sysusers", [...users, installed("lib/sysusers.d/placewire.conf")]);
+});
+
+test("systemd finds no fault in a pool's instance", needing("systemd-analyze"), async () => {
+  const directory = scratchDirectory();
+  mkdirSync(path.join(directory, "placewire@.service.d"));
+  for (const name of ["placewire@.service", "placewire@.service.d/instance.conf"]) {
+    const text = readFileSync(installed(`lib/systemd/system/${name}`), "utf8");
+    const runnable = text.replace("ExecStart=placewire", `ExecStart=${command()}`);
+    writeFileSync(path.join(directory, name), runnable);
+  }
+  const instance = path.join(directory, "placewire@1.service");
+  const verify = ["verify", "--man=no", "--recursive-errors=no", instance];
+  const dump = await succeed("systemd-analyze", verify, { env: { SYSTEMD_LOG_LEVEL: "debug" } });
+  assert.match(dump, /Command Line: .* --server-id server1 .*\/run\/placewire-1\/url/);
+  assert.match(dump, /Environment: PLACEWIRE_LISTEN=127.0.0.1:8771/);
+  assert.equal(await succeed("systemd-analyze", verify), "");
 });
 
 async function expand(names) {

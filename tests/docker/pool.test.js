@@ -9,8 +9,10 @@ import { connect } from "placewire";
 
 import { startCuttingProxy } from "../support/cutting_proxy.js";
 import { confinement, ENDLESS_SOURCE } from "../support/endless.js";
-import { healthOf, scrape, untilMetric } from "../support/observe.js";
+import { healthOf, listSessions, scrape, untilMetric } from "../support/observe.js";
 import { withPool } from "../support/pool.js";
+import { run, succeed } from "../support/process.js";
+import { command } from "../support/server.js";
 import { needing } from "../support/tools.js";
 
 // Each running server listens for this process's exit.
@@ -92,6 +94,23 @@ describe("a pool", { concurrency: true, ...needing("haproxy") }, () => {
       await Promise.all([staying.session.close(), work]);
       assert.equal(await draining.ended, 0);
       assert.deepEqual(await loads({ servers: others }), [4, 4]);
+    }));
+
+  it("lists and ends the sessions of each server, and says which one is away", (t) =>
+    withPool({ grants: ["admin"] }, async (pool) => {
+      const [first, second] = await joinEach(pool, t);
+      await pool.servers[2].kill();
+      const env = { PLACEWIRE_URL: pool.url, PLACEWIRE_CA_FILE: pool.caFile };
+      const { stdout, stderr } = await run(command(), ["sessions"], { env });
+      assert.deepEqual(stdout.match(/server\d/g).sort(), ["server0", "server1"]);
+      assert.match(stderr, /server2 is not running/);
+
+      const { id } = (await listSessions(pool)).find(({ server_id }) => server_id === "server1");
+      await succeed(command(), ["sessions", "end", id], { env });
+      await assert.rejects(second.check(), /operator ended/);
+      await first.check();
+      assert.equal(await statusOf(pool, "/sessions?server=server0"), 401);
+      assert.equal(await statusOf(pool, "/sessions?server=elsewhere"), 503);
     }));
 
   it("gives a full server its resumes, and says when all are full", (t) =>

@@ -1,7 +1,8 @@
 // A server as its operator sees it.
 import assert from "node:assert/strict";
 
-import { eventually } from "./process.js";
+import { eventually, succeed } from "./process.js";
+import { command } from "./server.js";
 
 export const askMetrics = (server, token) =>
   fetch(new URL("/metrics", server.pageUrl), {
@@ -21,3 +22,15 @@ export const untilMetric = (server, name, value) =>
 
 export const healthOf = async (server) =>
   (await (await fetch(new URL("/health", server.pageUrl))).json()).status;
+
+/** What `placewire sessions --json` prints, for a server or a pool. */
+export async function listSessions({ url, caFile = "" }, ...args) {
+  const env = { PLACEWIRE_URL: url, PLACEWIRE_CA_FILE: caFile };
+  return JSON.parse(await succeed(command(), ["sessions", "--json", ...args], { env }));
+}
+
+/** Waits for a line of the log. */
+export const untilLogged = (server, pattern) =>
+  eventually(`the log to have ${pattern}`, () =>
+    server.output.stderr.split("\n").find((line) => pattern.test(line)),
+  );

@@ -1,3 +1,5 @@
 install_man('placewire.1')
 install_data('placewire.service', install_dir: 'lib/systemd/system')
+install_data('placewire.service', rename: 'placewire@.service', install_dir: 'lib/systemd/system')
+install_data('instance.conf', install_dir: 'lib/systemd/system/placewire@.service.d')
 install_data('placewire.sysusers', rename: 'placewire.conf', install_dir: 'lib/sysusers.d')
