@@ -26,6 +26,16 @@ export function formatTime(milliseconds: number): string {
   return `${rounded(milliseconds * 1000, 3)} µs`;
 }
 
+/** As "42 s", "3 min" or "2 h 5 min". */
+export function formatAge(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return `${Math.floor(seconds)} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const formatMoment = (moment: Date): string =>
+  moment.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${BYTE_UNITS[power]}`;

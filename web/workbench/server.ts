@@ -2,7 +2,8 @@
 import { type ConnectionState, PlacewireError, type Session, connect } from "placewire";
 
 import { byId } from "./dom.js";
-import { messageOf } from "./format.js";
+import { formatMoment, messageOf } from "./format.js";
+import { offerSessions } from "./sessions/dialog.js";
 import { connectionUrl, takePastedToken, takeTokenFromAddress } from "./token.js";
 
 type State = ConnectionState | "connecting";
@@ -22,16 +23,20 @@ const LABELS: Record<State, string> = {
   closed: "Not connected",
 };
 
-const PASSING_TROUBLES: Partial<Record<State, Trouble>> = {
-  reconnecting: {
-    title: "The connection broke.",
-    text: "Trying again. A run goes on from where it was, and you can keep editing.",
-  },
-  draining: {
+function troubleOf({ connectionState, deadline }: Session): Trouble | undefined {
+  if (connectionState === "reconnecting") {
+    const text = "Trying again. A run goes on from where it was, and you can keep editing.";
+    return { title: "The connection broke.", text };
+  }
+  if (connectionState !== "draining") return undefined;
+  const limit = deadline ? `, until ${formatMoment(deadline)} at the latest` : "";
+  return {
     title: "The server is shutting down.",
-    text: "It lets work finish first. Your edits stay in this browser.",
-  },
-};
+    text:
+      `It lets work finish first${limit}. Your edits stay in this browser. ` +
+      "If a new server has taken over, reload the page to use it.",
+  };
+}
 
 const badge = byId("connection", HTMLElement);
 const form = byId("reconnect", HTMLFormElement);
@@ -46,6 +51,10 @@ function askForToken(title: string, cause?: string): Trouble {
 function isOriginRefused(error: unknown): boolean {
   const health = error instanceof PlacewireError ? error.cause : undefined;
   return (health as { origin_allowed?: boolean } | undefined)?.origin_allowed === false;
+}
+
+function hasNoRoom(error: unknown): boolean {
+  return error instanceof PlacewireError && ["server_busy", "quota_exceeded"].includes(error.code);
 }
 
 function explain(error: unknown): Trouble {
@@ -65,7 +74,7 @@ function explain(error: unknown): Trouble {
     const flaw = "It has a character that no token has, such as “…”, or it is too long.";
     return askForToken("The token is wrong.", flaw);
   }
-  if (code === "server_busy" || code === "quota_exceeded") {
+  if (hasNoRoom(error)) {
     const text = "Close other tabs that use it, or wait a little, and connect again.";
     return { title: "The server has no room.", text, cause, remedy: "retry" };
   }
@@ -77,7 +86,14 @@ function explain(error: unknown): Trouble {
   };
 }
 
-function show(state: State, trouble = PASSING_TROUBLES[state]): void {
+/** The operator or a limit may have ended it, with nothing wrong in the network. */
+function explainEnd(error: unknown): Trouble {
+  if (!(error instanceof PlacewireError) || error.code !== "disconnected") return explain(error);
+  const text = "Connect again to go on. If the server does not answer, check that it is running.";
+  return { title: "The session has ended.", text, cause: error.message, remedy: "retry" };
+}
+
+function show(state: State, trouble?: Trouble): void {
   badge.dataset.state = state;
   badge.textContent = LABELS[state];
   byId("trouble", HTMLElement).hidden = !trouble;
@@ -122,8 +138,11 @@ export class Server {
       const session = await connect(connectionUrl());
       session.onConnectionChange = (state) => this.#follow(session, state);
       this.#setSession(session);
-      show(session.connectionState);
+      show(session.connectionState, troubleOf(session));
+      offerSessions(session.greeting.admin === true);
     } catch (error) {
+      // An operator must be able to make room, and only a session says who is one.
+      offerSessions(hasNoRoom(error));
       show("closed", explain(error));
       // On a narrow screen the banner may have scrolled away.
       form.scrollIntoView({ block: "center" });
@@ -139,10 +158,10 @@ export class Server {
 
   #follow(session: Session, state: ConnectionState): void {
     if (session !== this.#session) return;
-    if (state !== "closed") return show(state);
+    if (state !== "closed") return show(state, troubleOf(session));
     this.#setSession(undefined);
     // A call on a session that has ended fails with the reason.
-    session.ping().catch((error: unknown) => show("closed", explain(error)));
+    session.ping().catch((error: unknown) => show("closed", explainEnd(error)));
   }
 
   #setSession(session: Session | undefined): void {

@@ -45,6 +45,10 @@ export function takePastedToken(text: string): void {
   if (token) remember(`#token=${token}`);
 }
 
+export function currentToken(): string {
+  return /token=([^&]*)/.exec(fragment || recall())?.[1] ?? "";
+}
+
 export function connectionUrl(): string {
   return address() + (fragment || recall());
 }
