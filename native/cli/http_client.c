@@ -1,6 +1,6 @@
 #include "native/cli/http_client.h"
 
-#include "client/socket/socket.h"
+#include "client/socket/connect.h"
 #include "protocol/support/clock.h"
 
 #include <stdio.h>

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define DEFAULT_LISTEN "127.0.0.1:8765"
 
@@ -17,11 +18,13 @@ static const char usage[] =
     "Usage: placewire serve [OPTIONS]\n"
     "\n"
     "Serves this machine's devices to whoever has the token that it prints, or a named one.\n"
-    "SIGHUP reloads tokens and certificates. SIGTERM lets work finish, and SIGINT does not.\n"
+    "SIGHUP reloads the configuration. SIGUSR1 stops new sessions and keeps those that are open,\n"
+    "for an upgrade. SIGTERM lets work finish, and SIGINT does not.\n"
     "\n"
     "Options:\n"
     "  --listen HOST:PORT       Where to listen (" DEFAULT_LISTEN "); port 0 picks a free one\n"
     "  --config FILE            A JSON file of limits, backends and plugins\n"
+    "  --check                  Try the configuration and the other options, and do not serve\n"
     "  --url-file FILE          Write the connection URL here, with mode 0600, once listening\n"
     "  --allow-origin ORIGIN    Let pages of this origin connect; may be repeated\n"
     "  --site DIR               Serve this JupyterLite build at " PLW_SITE_ROUTE "/\n"
@@ -35,11 +38,13 @@ static const char usage[] =
     "  --no-banner              Print no devices and no URL, which holds the start-up token\n"
     "  -h, --help               Print this text\n";
 
-typedef struct announcement {
-    const plw_config *config;
-    const char *url_file;
-    bool has_banner;
-} announcement;
+/* The command line, which a reload applies again. */
+typedef struct request {
+    const char *given[CHAR_MAX]; /* the last value of each option, by its letter */
+    plw_strings config_files;
+    plw_strings origins;
+    plw_config config;
+} request;
 
 static void warn_of_failed_plugins(const plw_inventory *inventory)
 {
@@ -56,7 +61,7 @@ static void warn_of_confinement(plw_mechanisms found, const plw_server_address *
     if (!address->runs_kernels)
         plw_log_warning("unconfined",
                         "no kernels are served, because they cannot be confined here and this "
-                        "address is open to the network; to serve them anyway, set "
+                        "server is open to the network; to serve them anyway, set "
                         "confinement.mode to \"best_effort\"");
     else if (!plw_mechanisms_suffice(found))
         plw_log_warning("unconfined", "kernels are not fully confined, so whoever has a token can "
@@ -93,24 +98,42 @@ static void log_devices(const plw_inventory *inventory)
     }
 }
 
+static plw_mechanisms mechanisms_of(const plw_config *config)
+{
+    return plw_config_confines(config) ? plw_mechanisms_find() : (plw_mechanisms){0};
+}
+
 static plw_status announce(const plw_server_address *address, void *data, plw_error *error)
 {
-    const announcement *settings = data;
-    const char *secure = address->is_secure ? "s" : "";
+    const request *asked = data;
+    const char *secure = address->is_secure ? "s" : "", *url_file = asked->given['u'];
     char url[512];
     snprintf(url, sizeof url, "ws%s://%s/#token=%s", secure, address->authority, address->token);
-    if (settings->url_file && plw_replace_file(settings->url_file, url, false, error) != PLW_OK)
-        return plw_error_prefix(error, "cannot write the URL to %s", settings->url_file);
+    if (url_file && plw_replace_file(url_file, url, false, error) != PLW_OK)
+        return plw_error_prefix(error, "cannot write the URL to %s", url_file);
 
-    plw_mechanisms found =
-        plw_config_confines(settings->config) ? plw_mechanisms_find() : (plw_mechanisms){0};
+    plw_mechanisms found = mechanisms_of(&asked->config);
     warn_of_confinement(found, address);
-    if (settings->has_banner)
-        print_banner(settings->config, address, found, url);
-    else
+    if (asked->given['b'])
         log_devices(address->inventory);
+    else
+        print_banner(&asked->config, address, found, url);
     warn_of_failed_plugins(address->inventory);
     return PLW_OK;
+}
+
+static plw_status announce_check(const plw_server_address *address, void *data, plw_error *error)
+{
+    const request *asked = data;
+    warn_of_confinement(mechanisms_of(&asked->config), address);
+    warn_of_failed_plugins(address->inventory);
+    printf("The configuration is good. A server would start at ws%s://%s/ with",
+           address->is_secure ? "s" : "", address->authority);
+    char place[PLW_PLACE_TEXT_SIZE];
+    for (uint32_t i = 0; i < address->inventory->device_count; i++)
+        printf("%s %s", i > 0 ? "," : "", plw_name_device(&address->inventory->devices[i], place));
+    puts(".");
+    return plw_cli_flush(error);
 }
 
 static plw_status set_path(char **field, const char *path, plw_error *error)
@@ -122,12 +145,12 @@ static plw_status set_path(char **field, const char *path, plw_error *error)
     return *field ? PLW_OK : plw_fail_memory(error);
 }
 
-static plw_status read_options(int argc, char **argv, plw_config *config,
-                               plw_server_options *server, announcement *settings, plw_error *error)
+static plw_status read_request(int argc, char **argv, request *asked, plw_error *error)
 {
     static const struct option options[] = {
         {"listen", required_argument, NULL, 'l'},
         {"config", required_argument, NULL, 'c'},
+        {"check", no_argument, NULL, 'k'},
         {"url-file", required_argument, NULL, 'u'},
         {"allow-origin", required_argument, NULL, 'o'},
         {"site", required_argument, NULL, 's'},
@@ -141,18 +164,24 @@ static plw_status read_options(int argc, char **argv, plw_config *config,
         {"no-banner", no_argument, NULL, 'b'},
         PLW_CLI_COMMON_OPTIONS,
     };
-    /* Options win over the configuration, wherever they stand. */
-    const char *given[CHAR_MAX] = {['l'] = DEFAULT_LISTEN};
     for (int option; (option = plw_cli_next_option(argc, argv, options, usage)) != -1;) {
-        given[option] = optarg ? optarg : "";
+        asked->given[option] = optarg ? optarg : "";
         if (option == 'c')
-            PLW_TRY(plw_config_read(config, optarg, error));
+            PLW_TRY(plw_strings_add_text(&asked->config_files, optarg, error));
         if (option == 'o')
-            PLW_TRY(plw_config_allow_origin(config, optarg, error));
+            PLW_TRY(plw_strings_add_text(&asked->origins, optarg, error));
     }
-    server->listen = given['l'];
-    settings->url_file = given['u'];
-    settings->has_banner = !given['b'];
+    return PLW_OK;
+}
+
+/* Options win over the configuration, wherever they stand. */
+static plw_status read_config(plw_config *config, const request *asked, plw_error *error)
+{
+    const char *const *given = asked->given;
+    for (size_t i = 0; i < asked->config_files.count; i++)
+        PLW_TRY(plw_config_read(config, asked->config_files.items[i], error));
+    for (size_t i = 0; i < asked->origins.count; i++)
+        PLW_TRY(plw_config_allow_origin(config, asked->origins.items[i], error));
     if (given['f'])
         PLW_TRY(plw_config_set_log_format(config, given['f'], error));
     if (given['L'])
@@ -168,20 +197,50 @@ static plw_status read_options(int argc, char **argv, plw_config *config,
     return set_path(&config->tls.key, given['K'], error);
 }
 
+/* A pipe has nothing more to give, and opening one could stop the server until it has a writer. */
+static plw_status read_again(plw_config *config, void *data, plw_error *error)
+{
+    const request *asked = data;
+    for (size_t i = 0; i < asked->config_files.count; i++) {
+        const char *path = asked->config_files.items[i];
+        struct stat file;
+        if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+            return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
+                            "%s: only a regular file can be read again", path);
+    }
+    return read_config(config, asked, error);
+}
+
+static plw_status perform(request *asked, plw_error *error)
+{
+    plw_status status = read_config(&asked->config, asked, error);
+    plw_log_configure(asked->config.log);
+    PLW_TRY(status);
+    bool only_checks = asked->given['k'] != NULL;
+    plw_server_options server = {
+        .config = &asked->config,
+        .listen = asked->given['l'],
+        .has_config_file = asked->config_files.count > 0,
+        .read_again = read_again,
+        .on_listening = only_checks ? announce_check : announce,
+        .data = asked,
+    };
+    return only_checks ? plw_server_check(&server, error) : plw_server_run(&server, error);
+}
+
 int plw_cli_serve(int argc, char **argv)
 {
-    plw_config config = plw_config_defaults();
-    announcement settings = {&config, NULL};
-    plw_server_options server = {&config, NULL, announce, &settings};
+    request asked = {.given['l'] = DEFAULT_LISTEN, .config = plw_config_defaults()};
     plw_error error;
-    plw_status status = read_options(argc, argv, &config, &server, &settings, &error);
-    plw_log_configure(config.log);
+    plw_status status = read_request(argc, argv, &asked, &error);
     if (status == PLW_OK)
-        status = plw_server_run(&server, &error);
-    plw_config_free(&config);
+        status = perform(&asked, &error);
+    plw_strings_free(&asked.config_files);
+    plw_strings_free(&asked.origins);
+    plw_config_free(&asked.config);
     if (status == PLW_OK)
         return EXIT_SUCCESS;
-    if (config.log.format == PLW_LOG_PLAIN)
+    if (asked.config.log.format == PLW_LOG_PLAIN)
         return plw_cli_fail(&error);
     plw_log((plw_log_event){PLW_SEVERITY_ERROR, "failed", .status = status}, "%s", error.message);
     return EXIT_FAILURE;

@@ -189,12 +189,20 @@ static void update(plw_account *account, plw_fresh_accounts *fresh)
     *successor = NULL;
 }
 
+static void update_start_up_token(plw_account *account)
+{
+    account->token.limits = plw_gateway.config->limits;
+    plw_buffer_free(&account->greeting);
+}
+
 void plw_accounts_replace(plw_fresh_accounts *fresh)
 {
     PLW_LIST_EACH (at, &plw_accounts) {
         plw_account *account = PLW_CONTAINER(at, plw_account, link);
         if (*account->token.name)
             update(account, fresh);
+        else
+            update_start_up_token(account);
     }
     for (size_t i = 0; i < fresh->tokens.count; i++) {
         if (fresh->accounts[i])

@@ -108,7 +108,7 @@ static bool prepare_greeting(const plw_account *account, const plw_view *view, p
     plw_inventory *narrowed = malloc(sizeof *narrowed);
     if (!narrowed)
         return false;
-    *narrowed = *plw_gateway.inventory;
+    *narrowed = plw_gateway.catalog->inventory;
     plw_inventory_narrow(narrowed, view);
     plw_build_greeting(narrowed, &account->token, plw_gateway.server_id, greeting);
     free(narrowed);

@@ -6,10 +6,11 @@
  *                                     compile queue ◀─┘
  *
  * A process has one gateway, so each part keeps its state in its own file. meson.build lists the
- * parts by layer. This header has what they all read, and only server.c and reload.c write. */
+ * parts by layer. This header has what they all read, and only a start or a signal changes. */
 #ifndef PLW_GATEWAY_GATEWAY_H
 #define PLW_GATEWAY_GATEWAY_H
 
+#include "native/gateway/catalog.h"
 #include "native/gateway/certificate.h"
 #include "native/ipc/inventory.h"
 
@@ -30,8 +31,8 @@ typedef struct plw_deadline {
 
 typedef struct plw_gateway_state {
     const plw_config *config;
-    const plw_inventory *inventory;
-    int inventory_file; /* a copy for workers */
+    const plw_inventory *inventory; /* without files */
+    plw_catalog *catalog;           /* the newest */
     char server_id[PLW_SERVER_ID_MAX + 1];
     bool runs_kernels;
     plw_certificate certificate;

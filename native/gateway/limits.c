@@ -175,23 +175,31 @@ size_t plw_descriptors_for_cache(void)
     return (size_t)PLW_MIN(sysconf(_SC_OPEN_MAX) / CACHE_SHARE_DIVISOR, CACHE_MAX);
 }
 
+static uint64_t descriptors_needed(const plw_limits *limits)
+{
+    return FOR_EACH_SESSION * limits->sessions + limits->pending_connections + FOR_THE_SERVER +
+           CACHE_MAX;
+}
+
 void plw_descriptors_raise_limit(const plw_limits *limits)
 {
-    uint64_t needed = FOR_EACH_SESSION * limits->sessions + limits->pending_connections +
-                      FOR_THE_SERVER + CACHE_MAX;
-    uint64_t wanted = PLW_MIN(PLW_MAX(needed, AMPLE), MOST);
+    uint64_t wanted = PLW_MIN(PLW_MAX(descriptors_needed(limits), AMPLE), MOST);
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = PLW_MIN(limit.rlim_max, wanted);
     setrlimit(RLIMIT_NOFILE, &limit);
+    plw_descriptors_check_limit(limits);
+}
 
-    uint64_t allowed = limit.rlim_cur;
+void plw_descriptors_check_limit(const plw_limits *limits)
+{
+    uint64_t needed = descriptors_needed(limits), allowed = (uint64_t)sysconf(_SC_OPEN_MAX);
     if (allowed >= needed)
         return;
     uint64_t left = allowed - PLW_MIN(FOR_THE_SERVER + plw_descriptors_for_cache(), allowed);
     plw_log_warning("few_descriptors",
                     "the server may open only %" PRIu64 " files, which is enough for about %" PRIu64
                     " sessions; limits.sessions and limits.pending_connections need %" PRIu64
-                    ", so raise `ulimit -n` (LimitNOFILE under systemd) or lower them",
+                    ", so raise `ulimit -n` (LimitNOFILE under systemd) and restart, or lower them",
                     allowed, left / FOR_EACH_SESSION, needed);
 }

@@ -70,6 +70,9 @@ plw_status plw_limits_check_units(const plw_limits *limits, plw_error *error);
  * system allows. Warns if that is too low. */
 void plw_descriptors_raise_limit(const plw_limits *limits);
 
+/* Only warns, for a running server: libwebsockets has sized its tables by the limit. */
+void plw_descriptors_check_limit(const plw_limits *limits);
+
 /* How many open files the compile cache may hold. */
 size_t plw_descriptors_for_cache(void);
 

@@ -64,17 +64,36 @@ static void describe(const char *asked_host, plw_listening *out)
              port);
 }
 
-plw_status plw_listener_open(const char *address, plw_listening *out, plw_error *error)
+static plw_status look_up(const char *address, plw_authority *wanted, struct addrinfo **found,
+                          plw_error *error)
 {
-    plw_authority wanted;
-    if (!plw_authority_parse(address, strlen(address), &wanted) || !*wanted.port)
+    if (!plw_authority_parse(address, strlen(address), wanted) || !*wanted->port)
         return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
                         "\"%.100s\" is not HOST:PORT, such as 127.0.0.1:8765 or [::1]:0", address);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    int lookup = getaddrinfo(wanted.host, wanted.port, &hints, &found);
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
+    int lookup = getaddrinfo(wanted->host, wanted->port, &hints, found);
     if (lookup != 0)
         return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, "cannot listen on %s: %s", address,
                         gai_strerror(lookup));
+    return PLW_OK;
+}
+
+plw_status plw_listener_check(const char *address, plw_listening *out, plw_error *error)
+{
+    plw_authority wanted;
+    struct addrinfo *found;
+    PLW_TRY(look_up(address, &wanted, &found, error));
+    snprintf(out->authority, sizeof out->authority, "%s", address);
+    out->is_loopback = plw_is_loopback(found->ai_addr);
+    freeaddrinfo(found);
+    return PLW_OK;
+}
+
+plw_status plw_listener_open(const char *address, plw_listening *out, plw_error *error)
+{
+    plw_authority wanted;
+    struct addrinfo *found;
+    PLW_TRY(look_up(address, &wanted, &found, error));
 
     int listener = -1;
     int problem = 0;

@@ -18,6 +18,7 @@ gateway_sources = files(
   'loop.c',
   'background.c',
   'launcher_link.c',
+  'catalog.c',
   'account.c',
   'cache_directory.c',
   'disk_cache.c',
@@ -49,6 +50,7 @@ gateway_sources = files(
   'admin.c',
   'http.c',
   'supervision.c',
+  'reload.c',
   'server.c',
 )
 

@@ -60,6 +60,9 @@ void plw_quota_post_limits(const plw_worker_link *worker)
     posted->host_memory_bytes = limits->host_memory_bytes;
     posted->is_rationed = is_rationed(worker->session);
     posted->may_spin = plw_gateway.config->spin;
+    const plw_catalog *catalog = worker->session->catalog;
+    for (uint32_t i = 0; i < catalog->inventory.file_count; i++)
+        posted->is_file_withdrawn[i] = plw_catalog_has_lost(catalog, i);
 }
 
 void plw_quota_post_all_limits(void)

@@ -9,13 +9,13 @@
 #include "native/gateway/listener.h"
 #include "native/gateway/metrics.h"
 #include "native/gateway/relay.h"
+#include "native/gateway/reload.h"
 #include "native/gateway/reservations.h"
 #include "native/gateway/spares.h"
 #include "native/gateway/supervision.h"
 #include "native/gateway/token_watch.h"
 #include "native/ipc/process.h"
 #include "native/support/log.h"
-#include "native/support/memfile.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -45,6 +45,9 @@ static const struct lws_protocols protocols[] = {
 /* No pings: an idle blocking client cannot answer them. */
 static const lws_retry_bo_t never_ping = {0};
 
+static const plw_server_options *server_options;
+static plw_inventory inventory;
+
 static plw_status fail_to(const char *what, plw_error *error)
 {
     return plw_fail(error, PLW_ERROR_SERVER_BUSY, "cannot %s: %s", what, strerror(errno));
@@ -55,35 +58,11 @@ static plw_status prepare_sessions(char token[PLW_TOKEN_LENGTH + 1], plw_error *
     memcpy(plw_gateway.server_id, plw_gateway.config->server_id, sizeof plw_gateway.server_id);
     if (!*plw_gateway.server_id && !plw_make_random_hex(plw_gateway.server_id, RANDOM_ID_LENGTH))
         return fail_to("make an id", error);
-    plw_gateway.inventory_file = plw_memfile_from("placewire-inventory", plw_gateway.inventory,
-                                                  sizeof *plw_gateway.inventory);
-    if (plw_gateway.inventory_file < 0)
-        return fail_to("store the list of devices", error);
+    plw_catalog *catalog;
+    PLW_TRY(plw_catalog_make(plw_gateway.config, &catalog, error));
+    plw_catalog_adopt(catalog);
+    plw_catalog_release(catalog);
     return plw_accounts_open(token, error);
-}
-
-static void report_reload(const char *what, plw_status status, const plw_error *error)
-{
-    if (status == PLW_OK)
-        plw_log_info("reloaded", "reloaded the %s", what);
-    else
-        plw_log_warning("reload_failed", "kept the old %s: %s", what, error->message);
-}
-
-/* Each by itself, so that a bad certificate does not hold up a revocation. */
-static void reload(void)
-{
-    const plw_config *config = plw_gateway.config;
-    plw_error error;
-    if (!config->tokens && !plw_gateway.certificate.loaded)
-        plw_log_warning("reload_failed",
-                        "SIGHUP reloads tokens and a certificate, and this server has "
-                        "neither; other settings need a restart");
-    if (config->tokens)
-        report_reload("tokens", plw_tokens_reload(&error), &error);
-    if (plw_gateway.certificate.loaded)
-        report_reload("certificate",
-                      plw_certificate_load(&plw_gateway.certificate, &config->tls, &error), &error);
 }
 
 static void wind_down(plw_stage stage, double seconds)
@@ -99,6 +78,8 @@ static void wind_down(plw_stage stage, double seconds)
         if (connection)
             plw_connection_announce_drain(connection);
     }
+    /* Its successor may need the memory of the warm ones. */
+    plw_spares_renew();
 }
 
 static void drain(void)
@@ -126,7 +107,7 @@ static void on_signal(plw_watch *watch)
     if (read(watch->descriptor, &received, sizeof received) != sizeof received)
         return;
     if (received.ssi_signo == SIGHUP)
-        reload();
+        plw_reload(server_options);
     else if (received.ssi_signo == SIGUSR1)
         retire();
     else if (received.ssi_signo == SIGTERM && plw_gateway.stage != PLW_STAGE_DRAINING)
@@ -182,7 +163,8 @@ static plw_status check_exposure(const plw_listening *listening, plw_error *erro
             "this address is open to the network, where tokens would travel unencrypted; "
             "give --tls-certificate and --tls-key or, behind a proxy that does TLS, "
             "--allow-plaintext");
-    plw_gateway.runs_kernels = listening->is_loopback ||
+    /* A proxy opens even loopback to the network. */
+    plw_gateway.runs_kernels = (listening->is_loopback && !config->allow_plaintext) ||
                                config->confinement.mode != PLW_CONFINEMENT_AUTO ||
                                plw_mechanisms_suffice(plw_mechanisms_find());
     return PLW_OK;
@@ -212,34 +194,47 @@ static plw_status run_loop(plw_error *error)
     return PLW_OK;
 }
 
-static plw_status serve(plw_inventory *inventory, const plw_server_options *options,
-                        plw_error *error)
-{
+typedef plw_status listener_opener(const char *address, plw_listening *out, plw_error *error);
+
+typedef struct preparation {
     plw_listening listening;
     char token[PLW_TOKEN_LENGTH + 1];
-    PLW_TRY(plw_certificate_load(&plw_gateway.certificate, &options->config->tls, error));
-    PLW_TRY(plw_listener_open(options->listen, &listening, error));
-    PLW_TRY(check_exposure(&listening, error));
-    PLW_TRY(plw_discover_devices(options->config, inventory, error));
-    PLW_TRY(plw_publish_files(options->config, inventory, error));
+    plw_server_address address;
+} preparation;
+
+static plw_status prepare(listener_opener *open_listener, preparation *out, plw_error *error)
+{
+    const plw_config *config = plw_gateway.config;
+    PLW_TRY(plw_certificate_load(&plw_gateway.certificate, &config->tls, error));
+    PLW_TRY(open_listener(server_options->listen, &out->listening, error));
+    PLW_TRY(check_exposure(&out->listening, error));
+    PLW_TRY(plw_discover_devices(config, &inventory, error));
     PLW_TRY(plw_disk_cache_open(error));
-    PLW_TRY(prepare_sessions(token, error));
+    PLW_TRY(prepare_sessions(out->token, error));
+    out->address = (plw_server_address){
+        .authority = out->listening.authority,
+        .token = out->token,
+        .is_loopback = out->listening.is_loopback,
+        .is_secure = plw_gateway.certificate.loaded != NULL,
+        .runs_kernels = plw_gateway.runs_kernels,
+        .inventory = &inventory,
+    };
+    return PLW_OK;
+}
+
+static plw_status serve(plw_error *error)
+{
+    preparation prepared;
+    PLW_TRY(prepare(plw_listener_open, &prepared, error));
     PLW_TRY(start_loop(error));
-    plw_spares_start();
+    plw_spares_renew();
     plw_supervision_start();
     plw_token_watch_start();
 
-    plw_server_address address = {
-        .authority = listening.authority,
-        .token = token,
-        .is_loopback = listening.is_loopback,
-        .is_secure = plw_gateway.certificate.loaded != NULL,
-        .runs_kernels = plw_gateway.runs_kernels,
-        .inventory = inventory,
-    };
-    PLW_TRY(options->on_listening(&address, options->data, error));
+    const plw_server_address *address = &prepared.address;
+    PLW_TRY(server_options->on_listening(address, server_options->data, error));
     plw_log_info("listening", "placewire %s serves %s://%s/ as server %s", PLW_VERSION,
-                 address.is_secure ? "wss" : "ws", address.authority, plw_gateway.server_id);
+                 address->is_secure ? "wss" : "ws", address->authority, plw_gateway.server_id);
     return run_loop(error);
 }
 
@@ -256,6 +251,22 @@ static void say_farewell(void)
         continue;
 }
 
+static void set_up(const plw_server_options *options)
+{
+    server_options = options;
+    plw_gateway.config = options->config;
+    plw_gateway.inventory = &inventory;
+    plw_descriptors_raise_limit(&options->config->limits);
+}
+
+static void undo_preparation(void)
+{
+    plw_disk_cache_close();
+    plw_accounts_close();
+    plw_catalog_release(plw_gateway.catalog);
+    plw_certificate_free(&plw_gateway.certificate);
+}
+
 static void take_down(void)
 {
     say_farewell();
@@ -269,22 +280,28 @@ static void take_down(void)
         lws_context_destroy(plw_loop.context);
     plw_launcher_stop();
     plw_compile_cache_clear();
-    plw_disk_cache_close();
-    plw_accounts_close();
-    plw_certificate_free(&plw_gateway.certificate);
+    undo_preparation();
 }
 
 plw_status plw_server_run(const plw_server_options *options, plw_error *error)
 {
-    static plw_inventory inventory;
-    plw_gateway.config = options->config;
-    plw_gateway.inventory = &inventory;
-    plw_descriptors_raise_limit(&options->config->limits);
-
+    set_up(options);
     PLW_TRY(plw_launcher_start(options->config, error));
-    plw_status status = serve(&inventory, options, error);
+    plw_status status = serve(error);
     take_down();
     if (status == PLW_OK)
         plw_log_info("stopped", "the server has shut down");
+    return status;
+}
+
+plw_status plw_server_check(const plw_server_options *options, plw_error *error)
+{
+    PLW_TRY(plw_limits_check_units(&options->config->limits, error));
+    set_up(options);
+    preparation prepared;
+    plw_status status = prepare(plw_listener_check, &prepared, error);
+    if (status == PLW_OK)
+        status = options->on_listening(&prepared.address, options->data, error);
+    undo_preparation();
     return status;
 }

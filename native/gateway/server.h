@@ -16,8 +16,11 @@ typedef struct plw_server_address {
 } plw_server_address;
 
 typedef struct plw_server_options {
-    const plw_config *config;
+    plw_config *config; /* SIGHUP changes it */
     const char *listen;
+    bool has_config_file;
+    /* Fills a default configuration from the files and options that gave `config`. */
+    plw_status (*read_again)(plw_config *config, void *data, plw_error *error);
     /* A failure stops the server. */
     plw_status (*on_listening)(const plw_server_address *address, void *data, plw_error *error);
     void *data;
@@ -25,5 +28,8 @@ typedef struct plw_server_options {
 
 /* Serves until SIGINT, or until its sessions have ended after SIGTERM or SIGUSR1. */
 plw_status plw_server_run(const plw_server_options *options, plw_error *error);
+
+/* Does all that a start does, up to `on_listening`, but binds no port and serves nobody. */
+plw_status plw_server_check(const plw_server_options *options, plw_error *error);
 
 #endif

@@ -31,6 +31,7 @@ plw_gateway_session *plw_sessions_add(plw_account *account, uint64_t window, uin
         return NULL;
     }
     session->account = account;
+    session->catalog = plw_catalog_share(plw_gateway.catalog);
     session->opened_at = session->active_at = plw_now_microseconds();
     plw_list_append(&plw_sessions.list, &session->link);
     plw_list_append(&account->sessions, &session->account_link);
@@ -48,6 +49,7 @@ void plw_sessions_remove(plw_gateway_session *session)
     plw_list_remove(&session->account_link);
     plw_sessions.count--;
     session->account->session_count--;
+    plw_catalog_release(session->catalog);
     free(session);
 }
 

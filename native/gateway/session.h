@@ -4,6 +4,7 @@
 #define PLW_GATEWAY_SESSION_H
 
 #include "native/gateway/account.h"
+#include "native/gateway/catalog.h"
 #include "native/gateway/connection.h"
 #include "native/gateway/downlink.h"
 #include "native/support/log.h"
@@ -17,6 +18,7 @@ typedef struct plw_gateway_session {
     plw_account *account;
     plw_list account_link;
     plw_view view; /* its token's, unless it asked for cpu alone */
+    plw_catalog *catalog;
 
     char id[PLW_SESSION_ID_LENGTH + 1]; /* for the log and the operator; no secret */
     char secret[PLW_SECRET_SIZE];

@@ -91,9 +91,10 @@ static plw_worker_link *add_spare(void)
 
 static bool send_view(const plw_worker_link *worker, plw_record message, const plw_view *view)
 {
+    const plw_catalog *catalog = worker->session ? worker->session->catalog : plw_gateway.catalog;
     return plw_control_send(worker->control.descriptor,
-                            plw_with_payload(message, view, sizeof *view),
-                            &plw_gateway.inventory_file, 1, false);
+                            plw_with_payload(message, view, sizeof *view), &catalog->descriptor, 1,
+                            false);
 }
 
 /* Confinement goes by backend, so it is the same for views that have devices of the same ones. */
@@ -189,6 +190,7 @@ static void replenish(lws_sorted_usec_list_t *timer)
 static bool is_kept_warm(uint32_t position)
 {
     return plw_gateway.config->limits.per_device.warm_spare &&
+           plw_gateway.stage == PLW_STAGE_SERVING &&
            plw_gateway.inventory->devices[position].info.is_worth_warming;
 }
 
@@ -202,8 +204,13 @@ static bool find_likely_device(const plw_view *view, uint32_t *position)
     return false;
 }
 
-void plw_spares_start(void)
+void plw_spares_renew(void)
 {
+    PLW_LIST_EACH (at, &spares) {
+        if (spare_at(at)->warm.has_context)
+            dismiss(spare_at(at));
+    }
+    memset(warm_views, 0, sizeof warm_views);
     PLW_LIST_EACH (at, &plw_accounts) {
         const plw_view *view = &PLW_CONTAINER(at, plw_account, link)->view;
         uint32_t position;
@@ -228,7 +235,8 @@ static plw_worker_link *choose_warm(const plw_gateway_session *session)
     if (!session->has_used_warm_device && !find_likely_device(view, &position))
         return NULL;
     plw_worker_link *worker = find_warm(position);
-    bool suits = worker && view->has_device[position] &&
+    /* It may read the newest catalog's files, and no others. */
+    bool suits = worker && view->has_device[position] && session->catalog == plw_gateway.catalog &&
                  worker->warm.runtimes == runtimes_of(plw_gateway.inventory, view);
     return suits && (worker->warm.is_ready || session->has_used_warm_device) ? worker : NULL;
 }
@@ -268,10 +276,10 @@ plw_worker_link *plw_spares_take(plw_gateway_session *session)
 void plw_spares_make_way(plw_worker_link *worker, uint32_t position)
 {
     plw_gateway_session *session = worker->session;
-    if (!is_kept_warm(position))
-        return;
     if (is_warm_on(worker, position))
         worker->warm.has_context = false;
+    if (!is_kept_warm(position))
+        return;
     for (uint64_t warm = count_warm(position); warm > 0 && !plw_quota_fits_contexts(position, warm);
          warm--)
         give_up_one(position);

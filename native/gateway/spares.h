@@ -7,8 +7,9 @@
 
 #include "native/gateway/session.h"
 
-/* Starts the first ones, for the tokens that there are. */
-void plw_spares_start(void);
+/* Starts those that the configuration and the tokens call for. Warm ones are replaced, since they
+ * are confined to the files that were published when they began. */
+void plw_spares_renew(void);
 void plw_spares_dismiss(void);
 
 /* A worker that now serves the session, or NULL with errno. */

@@ -2,6 +2,7 @@
 
 #include "native/gateway/gateway.h"
 #include "native/gateway/loop.h"
+#include "native/gateway/quota.h"
 #include "native/gateway/relay.h"
 #include "native/ipc/process.h"
 #include "native/support/log.h"
@@ -27,6 +28,7 @@ plw_status plw_tokens_reload(plw_error *error)
             plw_relay_end(session, &cause);
     }
     plw_accounts_replace(&fresh);
+    plw_quota_post_all_limits();
     refused_at = 0;
     return PLW_OK;
 }

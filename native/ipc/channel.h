@@ -4,6 +4,7 @@
 #ifndef PLW_IPC_CHANNEL_H
 #define PLW_IPC_CHANNEL_H
 
+#include "native/ipc/inventory.h"
 #include "native/ipc/ring.h"
 
 /* Where a worker finds its descriptors, and how many compile jobs it may have out at once. */
@@ -37,6 +38,7 @@ typedef struct plw_worker_limits {
     _Atomic uint64_t host_memory_bytes;
     _Atomic bool is_rationed; /* the memory that it caches counts against other sessions */
     _Atomic bool may_spin;    /* it may look for commands for a moment before it sleeps */
+    _Atomic bool is_file_withdrawn[PLW_FILES_MAX]; /* by the positions in its inventory */
 } plw_worker_limits;
 
 plw_worker_limits *plw_channel_limits(const plw_channel *channel);

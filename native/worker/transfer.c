@@ -216,7 +216,8 @@ static plw_status copy_from_file(const plw_file_entry *file, int descriptor, uin
     static char bytes[PLW_PIECE_SIZE];
     struct stat now;
     if (fstat(descriptor, &now) != 0 || (uint64_t)now.st_size != file->size)
-        return fail_to_read(file, "it has changed since the server started");
+        return fail_to_read(file, "it has changed since it was published; connect again once the "
+                                  "operator has reloaded the server");
     for (uint64_t done = 0; done < range.size;) {
         ssize_t size = pread(descriptor, bytes, PLW_MIN(range.size - done, sizeof bytes),
                              (off_t)(file_offset + done));
@@ -238,10 +239,17 @@ plw_status plw_on_load_file(const plw_record *command)
     if (load.file >= plw_assignment.inventory->file_count)
         return plw_fail_argument("the server publishes no file at position %u", load.file);
     const plw_file_entry *file = &plw_assignment.inventory->files[load.file];
+    if (plw_assignment.limits->is_file_withdrawn[load.file])
+        return fail_to_read(file, "the operator has withdrawn or replaced it; connect again for "
+                                  "the files that there are now");
     if (load.file_offset > file->size || load.size > file->size - load.file_offset)
         return fail_to_read(file, "the range is outside it");
 
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    /* Confinement allows the file that was there when the worker began, and no later one. */
+    if (descriptor < 0 && errno == EACCES)
+        return fail_to_read(file,
+                            "it has been replaced, or its permissions changed; connect again");
     if (descriptor < 0)
         return fail_to_read(file, strerror(errno));
     plw_status status = copy_from_file(file, descriptor, load.file_offset, range, queue);

@@ -11,7 +11,7 @@
 plw_connection connection;
 plw_channel worker_side;
 
-static plw_inventory inventory;
+static plw_catalog catalog = {.users = 1};
 static plw_config config;
 static plw_account account;
 static plw_worker_link worker;
@@ -121,7 +121,8 @@ void server_begin(void)
     config = plw_config_defaults();
     config.limits.sessions = 1;
     plw_gateway.config = &config;
-    plw_gateway.inventory = &inventory;
+    plw_gateway.inventory = &catalog.inventory;
+    plw_gateway.catalog = &catalog;
     plw_sessions.ending_count = 0;
     account.token.limits = config.limits;
     plw_list_init(&account.sessions);

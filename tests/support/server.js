@@ -91,12 +91,17 @@ export async function withServer(options, body) {
   await server.stop();
 }
 
-/** Sends SIGHUP, and gives what the server then says. */
+/** Replaces these keys of a configuration. */
+export function editConfig(file, keys) {
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), ...keys }));
+}
+
+/** Sends SIGHUP, and gives what the server then says. It speaks of the configuration last. */
 export function reload({ pid, output }) {
   const before = output.stderr.length;
   process.kill(pid, "SIGHUP");
-  return eventually(
-    "the reload",
-    () => /^.* reload(ed|_failed): .*/m.exec(output.stderr.slice(before))?.[0],
-  );
+  return eventually("the reload", () => {
+    const said = output.stderr.slice(before);
+    return /(reloaded the|kept the old) configuration.*\n/.test(said) && said;
+  });
 }

@@ -14,7 +14,7 @@ test("a SIGHUP to all of the server's processes costs no session", () =>
   withServer({}, async (server) => {
     const checkBystander = await startBystander(server);
     for (const { pid } of descendants(server.pid)) process.kill(pid, "SIGHUP");
-    assert.match(await reload(server), /has neither; other settings need a restart/);
+    assert.match(await reload(server), /reloaded the configuration/);
     await checkBystander();
     await startBystander(server);
   }));
