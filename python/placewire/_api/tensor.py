@@ -1,4 +1,5 @@
 import math
+import weakref
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import partial
@@ -465,12 +466,13 @@ class Tensor(Operators, Resource):
             self._link.evaluate(pending)
             if pending.result is None:
                 raise copy(cast(PlacewireError, pending.failure))
-            self._own_handle, self._pending = pending.result, None
+            self._handle, self._pending = pending.result, None
         return self._own_handle
 
     @_handle.setter
     def _handle(self, handle: Handle) -> None:
         self._own_handle = handle
+        handle.wrapper = weakref.ref(self)
 
     @property
     def _id(self) -> int:

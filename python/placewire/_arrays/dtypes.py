@@ -1,6 +1,7 @@
 """Dtypes, and how Python holds their elements without NumPy."""
 
 import array
+import math
 import struct
 import sys
 from contextlib import suppress
@@ -8,12 +9,47 @@ from typing import Any, Literal
 
 from .._core.exports import DTYPE_NAMES
 from ..errors import InvalidArgumentError
-from .errors import DtypeError
+from .errors import DtypeError, RangeError
 
 DtypeLike = str | type | Any
 """A name such as "float32", one of NumPy's dtypes or scalar types, or a type of Python's."""
 
 Format = Literal["?", "B", "H", "I", "Q", "b", "h", "i", "q", "f", "d"]
+
+
+# The bits after the point, and the largest exponent.
+FLOAT_FORMATS = {
+    "float16": (10, 15),
+    "bfloat16": (7, 127),
+    "float32": (23, 127),
+    "float64": (52, 1023),
+}
+
+
+class _Integer(int):
+    pass
+
+
+class _Float(float):
+    pass
+
+
+class _Complex(complex):
+    pass
+
+
+def _rounded(number: float, dtype: str) -> float:
+    if dtype == "float64" or not math.isfinite(number):
+        return number
+    fraction_bits, largest = FLOAT_FORMATS[dtype]
+    unit = 2.0 ** (max(math.frexp(number)[1] - 1, 1 - largest) - fraction_bits)
+    size = round(abs(number) / unit) * unit
+    return math.copysign(size if size < 2.0 ** (largest + 1) else math.inf, number)
+
+
+def integer_range(dtype: "DType") -> range:
+    count = 1 << 8 * dtype.itemsize
+    return range(count) if dtype.kind == "u" else range(-count // 2, count // 2)
 
 
 class DType(str):
@@ -28,6 +64,23 @@ class DType(str):
     @property
     def name(self) -> str:
         return str(self)
+
+    def __call__(self, value: Any = 0) -> Any:
+        """A number of Python's that arithmetic takes to be of this dtype, like NumPy's scalars."""
+        if self.kind == "b":
+            return bool(value)
+        number: Any
+        if self.kind == "c":
+            whole, part = complex(value), DTYPES[f"float{4 * self.itemsize}"]
+            number = _Complex(part(whole.real), part(whole.imag))
+        elif self.kind == "f":
+            number = _Float(_rounded(float(value), self))
+        else:
+            number = _Integer(value)
+            if int(number) not in integer_range(self):
+                raise RangeError(f"{value} is out of bounds for {self}")
+        number.dtype, number.ndim = self, 0
+        return number
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, str):

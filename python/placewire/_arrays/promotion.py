@@ -30,11 +30,6 @@ def inexact_dtype(dtype: DType) -> DType:
     return dtype if dtype.kind in "fc" else promote(dtype, DTYPES["float16"])
 
 
-def integer_range(dtype: DType) -> range:
-    count = 1 << 8 * dtype.itemsize
-    return range(count) if dtype.kind == "u" else range(-count // 2, count // 2)
-
-
 @cache
 def promote(first: DType, second: DType) -> DType:
     low, high = sorted((first, second), key=lambda dtype: _KIND_ORDER.index(dtype.kind))

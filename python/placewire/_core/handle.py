@@ -24,7 +24,7 @@ class Handle:
         self.parents: list[Handle] = []
         """Freeing one of these would free this too."""
         self.wrapper: ReferenceType[Any] | None = None
-        """The stream that users know it by."""
+        """The stream or tensor that users know it by."""
 
     def __del__(self) -> None:
         if self.release:

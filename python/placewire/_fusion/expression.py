@@ -4,10 +4,9 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._arrays.dtypes import DType
+from .._arrays.dtypes import DType, integer_range
 from .._arrays.errors import RangeError
 from .._arrays.layout import Region
-from .._arrays.promotion import integer_range
 from .source import c_type, is_short_float, scalar_text
 
 
@@ -87,18 +86,19 @@ def _identity(node: Node) -> object:
     return node if isinstance(node, Region) else id(node)
 
 
+def _gather(node: Node, found: dict[object, Node]) -> None:
+    # As a closure it would be a reference cycle, which would keep the operands' memory.
+    node = _resolved(node)
+    if _identity(node) not in found:
+        for operand in node.operands if isinstance(node, Step) else ():
+            _gather(operand, found)
+        found[_identity(node)] = node
+
+
 def nodes_of(root: Node) -> list[Node]:
     """Each comes once, and after its operands."""
     found: dict[object, Node] = {}
-
-    def visit(node: Node) -> None:
-        node = _resolved(node)
-        if _identity(node) not in found:
-            for operand in node.operands if isinstance(node, Step) else ():
-                visit(operand)
-            found[_identity(node)] = node
-
-    visit(root)
+    _gather(root, found)
     return list(found.values())
 
 

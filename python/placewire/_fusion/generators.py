@@ -10,10 +10,11 @@ from .._api.context import Context
 from .._arrays.dtypes import DTYPES, DType
 from .._arrays.layout import RANK_MAX, Lengths, Region, is_dense, merge_axes
 from .launch import Launch, submit
-from .source import CHUNK, THREADS, TILE, Program, source_of, strided_count
+from .source import CHUNK, THREADS, TILE, Program, source_of
 
-# More buffers than this would not fit a thread's local memory.
-_TILED_OPERANDS_MAX = 24
+# For each position of a tile. More would not fit a thread's 512 KiB of local arrays.
+_TILE_BYTES_MAX = 120
+_DENSE_BITS = 63
 _GPU_BLOCKS_MAX = 1 << 16
 # A reduction is split until it has about so many blocks. No figure of the device comes into it,
 # so that a sum rounds alike on every machine of a kind.
@@ -62,19 +63,32 @@ def is_cpu(context: Context) -> bool:
 
 
 def uses_tiles(context: Context, program: Program) -> bool:
-    return is_cpu(context) and strided_count(program) <= _TILED_OPERANDS_MAX
+    size = sum(dtype.itemsize for dtype in program.outputs + program.inputs)
+    size += program.reducer.total_bytes + 4 if program.reducer else 0
+    return is_cpu(context) and size <= _TILE_BYTES_MAX
 
 
 @lru_cache(maxsize=1024)
 def _pack_layout(shape: Lengths, strides: tuple[Lengths, ...]) -> bytes:
     """PlwLayout, of cuda/layout.cuh."""
     lengths, merged = merge_axes(shape, strides or [(0,) * len(shape)])
-    dense = sum(is_dense(lengths, own) << k for k, own in enumerate(merged[:_TILED_OPERANDS_MAX]))
+    dense = sum(is_dense(lengths, own) << k for k, own in enumerate(merged[:_DENSE_BITS]))
     padding = [0] * (RANK_MAX - len(lengths))
     fields = [math.prod(shape), len(lengths), dense]
     for row in (lengths, *merged):
         fields += row + padding
     return struct.pack(f"<{len(fields)}q", *fields)
+
+
+def _in_strips(shape: Lengths, strides: tuple[Lengths, ...]) -> tuple[Lengths, tuple[Lengths, ...]]:
+    """Walks down strips of the last axis if an operand is transposed, to reuse its cache lines."""
+    is_transposed = any(abs(own[-1]) >= _SHORT_ROW and 1 in map(abs, own[:-1]) for own in strides)
+    width = next((width for width in range(32, 7, -1) if shape[-1] % width == 0), None)
+    if not (is_transposed and width and len(shape) < RANK_MAX):
+        return shape, strides
+    return (shape[-1] // width, *shape[:-1], width), tuple(
+        (own[-1] * width, *own) for own in strides
+    )
 
 
 def _submit(context: Context, program: Program, is_tiled: bool, call: Launch) -> None:
@@ -93,9 +107,12 @@ def run_elementwise(
     context: Context, program: Program, shape: Lengths, arguments: Arguments
 ) -> None:
     strided = [*arguments.outputs, *arguments.inputs]
-    layout = _pack_layout(shape, tuple(region.strides_as(shape) for region in strided))
+    strides = tuple(region.strides_as(shape) for region in strided)
     size = math.prod(shape)
     is_tiled = uses_tiles(context, program)
+    if is_tiled and program.is_pure and program.inputs and size > CHUNK:
+        shape, strides = _in_strips(shape, strides)
+    layout = _pack_layout(shape, strides)
     grid = _ceiling(size, CHUNK) if is_tiled else min(_ceiling(size, THREADS), _GPU_BLOCKS_MAX)
     call = Launch(
         grid,
@@ -128,18 +145,27 @@ def _plan_reduction(outputs: int, reduced: int, by_rows: bool, is_tiled: bool) -
 
 
 def run_reduction(
-    context: Context, program: Program, shape: Lengths, axes: Lengths, arguments: Arguments
+    context: Context,
+    program: Program,
+    shape: Lengths,
+    axes: Lengths,
+    arguments: Arguments,
+    walk: Sequence[int],
 ) -> None:
-    """The outputs are dense. Elements are combined in an order that no stride affects."""
+    """The outputs are dense. `walk` has the axes from the slowest to the fastest.
+
+    The operands' strides have no say in the order of a sum, or fusion would change its rounding.
+    """
     assert program.reducer
     kept = [axis for axis in range(len(shape)) if axis not in axes]
     outputs = math.prod(shape[axis] for axis in kept)
     reduced = math.prod(shape[axis] for axis in axes)
     if outputs == 0:
         return
-    last = max((axis for axis, length in enumerate(shape) if length > 1), default=0)
+    last = next((axis for axis in reversed(walk) if shape[axis] > 1), None)
     by_rows = outputs == 1 or (last in axes and reduced >= _SHORT_ROW)
-    order = [*kept, *sorted(axes)] if by_rows else [*sorted(axes), *kept]
+    walked = [axis for axis in walk if axis in axes]
+    order = [*kept, *walked] if by_rows else [*walked, *kept]
 
     def ordered(values: Lengths) -> Lengths:
         return tuple(values[axis] for axis in order)

@@ -23,6 +23,10 @@ Operand = Tensor | complex
 # A longer chain is cut, since a compile's time and a kernel's parameters grow with it.
 _NODES_MAX = 96
 _INPUTS_MAX = 16
+# Of one element of each input. It lets every fused kernel use tiles on cpu.
+_INPUT_BYTES_MAX = 80
+# A sum in a loop would keep the memory of every term.
+_DROPPED_MAX = 3
 # Every write looks through them all.
 _PENDING_MAX = 64
 
@@ -85,9 +89,20 @@ def _note_computed(tensor: Tensor) -> None:
         expression.was_computed = True
 
 
+def _was_dropped(handle: Handle) -> bool:
+    """Whether its tensor is gone, and so are those that it is a view of."""
+    is_held = handle.wrapper is not None and handle.wrapper() is not None
+    return not is_held and all(map(_was_dropped, handle.parents))
+
+
 def _is_too_large(step: Step) -> bool:
     nodes = nodes_of(step)
-    return len(nodes) > _NODES_MAX or sum(isinstance(node, Region) for node in nodes) > _INPUTS_MAX
+    regions = [node for node in nodes if isinstance(node, Region)]
+    if len(nodes) > _NODES_MAX or len(regions) > _INPUTS_MAX:
+        return True
+    if sum(region.dtype.itemsize for region in regions) > _INPUT_BYTES_MAX:
+        return True
+    return len({own.storage for own in regions if _was_dropped(own.handle)}) > _DROPPED_MAX
 
 
 def _defer(context: Context, step: Step, shape: Lengths) -> Tensor:
@@ -193,13 +208,18 @@ def reduce(
     _note_computed(tensor)
     result = context.zeros(dtype, reduced_shape(tensor.shape, axes, keepdims))
 
+    walk = list(range(tensor.ndim))
+    # An index into several axes counts in their own order.
+    if not tensor._is_contiguous and (len(axes) == 1 or "plw_index" not in mapping):
+        walk.sort(key=lambda axis: -abs(tensor._strides[axis]))
+
     def run(output: Region) -> None:
         statements = statements_of(node)
         body = f"{statements.code}return {mapping.format(statements.result)};"
         dtypes = (dtype,), statements.input_dtypes, statements.scalar_dtypes
         program = Program("reduction", *dtypes, body, reducer)
         arguments = Arguments([output], statements.inputs, statements.scalars, are_outputs_new=True)
-        run_reduction(context, program, tensor.shape, axes, arguments)
+        run_reduction(context, program, tensor.shape, axes, arguments, walk)
 
     context._link.enqueue(partial(run, result._region()))
     return result

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from .._arrays.dtypes import DType
 from .._arrays.layout import RANK_MAX
 
-TILE = 1024
+TILE = 4096
 """On cpu, the elements of each operand that one loop takes."""
-CHUNK = 32 * TILE
+CHUNK = 8 * TILE
 """On cpu, those of a block."""
 THREADS = 256
 """On a GPU, those of a block."""

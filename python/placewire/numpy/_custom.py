@@ -337,7 +337,8 @@ class ReductionKernel(_CustomKernel):
 
         binding = self._bind(inputs, results, types)
         program = self._program(binding, types)
-        run = partial(run_reduction, context, program, shape, axes, binding.arguments())
+        walk = range(len(shape))
+        run = partial(run_reduction, context, program, shape, axes, binding.arguments(), walk)
         context._link.enqueue(run)
         for output, result in zip(outputs, results, strict=False):
             store(output, result)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype
+from .._arrays.dtypes import DTYPES, FLOAT_FORMATS, DType, DtypeLike, check_dtype, integer_range
 from .._arrays.errors import DtypeError
-from .._arrays.promotion import integer_range, is_same_kind, promote, real_dtype, result_dtype
+from .._arrays.promotion import is_same_kind, promote, real_dtype, result_dtype
 from .._core.checks import check_choice
 
 KINDS = {
@@ -16,13 +16,6 @@ KINDS = {
     "real floating": "f",
     "complex floating": "c",
     "numeric": "iufc",
-}
-# The bits after the point, and the largest exponent.
-_FLOAT_FORMATS = {
-    "float16": (10, 15),
-    "bfloat16": (7, 127),
-    "float32": (23, 127),
-    "float64": (52, 1023),
 }
 
 
@@ -56,7 +49,7 @@ def finfo(dtype: DtypeLike, /) -> FloatInfo:
     real = real_dtype(_dtype_in(dtype))
     if real.kind != "f":
         raise DtypeError(f"finfo takes a floating dtype, not {real}")
-    fraction_bits, exponent = _FLOAT_FORMATS[real]
+    fraction_bits, exponent = FLOAT_FORMATS[real]
     eps = 2.0**-fraction_bits
     largest, normal = (2 - eps) * 2.0**exponent, 2.0 ** (1 - exponent)
     return FloatInfo(8 * real.itemsize, eps, largest, -largest, normal, normal, normal * eps, real)

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from .._api.tensor import Tensor
-from .._arrays.dtypes import DTYPES, DType
-from .._arrays.promotion import inexact_dtype, integer_range, real_dtype
+from .._arrays.dtypes import DTYPES, DType, integer_range
+from .._arrays.promotion import inexact_dtype, real_dtype
 from ..errors import InvalidArgumentError
 from ._arguments import as_operands, as_tensor, as_tensors, deliver
 from ._creation import astype, zeros_like
@@ -110,7 +110,7 @@ fmin = Ufunc("fmin", 2, {"biufc": "{0} <= {1} || is_nan({1}) ? {0} : {1}"})
 sqrt = _inexact("sqrt", 1, {"fc": "sqrt({0})"})
 cbrt = mathematical("cbrt", kinds="f")
 exp = _vectorised("exp")
-exp2 = mathematical("exp2", kinds="f")
+exp2 = mathematical("exp2")
 expm1 = mathematical("expm1")
 log = _vectorised("log")
 log1p = mathematical("log1p")
@@ -118,8 +118,8 @@ log2 = mathematical("log2")
 log10 = mathematical("log10")
 logaddexp = mathematical("logaddexp", 2, "f", "plw::log_add_exp({0}, {1})")
 hypot = mathematical("hypot", 2, "f")
-sin = mathematical("sin")
-cos = mathematical("cos")
+sin = _vectorised("sin")
+cos = _vectorised("cos")
 tan = mathematical("tan")
 asin = mathematical("asin")
 acos = mathematical("acos")

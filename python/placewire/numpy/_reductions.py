@@ -6,8 +6,8 @@ from typing import Any
 
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype
-from .._arrays.promotion import integer_range, promote, real_dtype
+from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype, integer_range
+from .._arrays.promotion import promote, real_dtype
 from .._fusion import lazy
 from .._fusion.source import Reducer, arithmetic_type, c_type
 from ..errors import InvalidArgumentError
@@ -38,9 +38,9 @@ def _accumulate(
 def _total(symbol: str, x: Tensor, axis: Axes, dtype: DtypeLike | None, keepdims: bool) -> Tensor:
     if dtype is not None:
         x = astype(x, dtype, copy=False)
-    elif x.dtype.kind in "biu":
-        x = astype(x, "uint64" if x.dtype.kind == "u" else _INT64, copy=False)
-    return _accumulate(x, axis, keepdims, x.dtype, symbol)
+    is_widened = dtype is None and x.dtype.kind in "biu"
+    wide = DTYPES["uint64"] if x.dtype.kind == "u" else _INT64
+    return _accumulate(x, axis, keepdims, wide if is_widened else x.dtype, symbol)
 
 
 def sum(
@@ -170,14 +170,16 @@ def ptp(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = Fa
 
 def _position(name: str, x: Tensor, axis: int | None, keepdims: bool) -> Tensor:
     axes = _nonempty_axes(x, None if axis is None else check_axis(axis, x.ndim), name)
-    reducer = Reducer(
-        f"plw::Indexed<{arithmetic_type(x.dtype)}>",
-        "PlwTotal{{}, -1}",
-        f"plw::better<{int(name == 'argmax')}>(a, b)",
-        _storing("a.index", _INT64),
-        total_bytes=32,
-    )
-    return lazy.reduce(x, axes, keepdims, reducer, _INT64, "PlwTotal{{{0}, plw_index}}")
+    seeks_largest, value_type = int(name == "argmax"), arithmetic_type(x.dtype)
+    if x.itemsize <= 4 and x.size <= 2**32:
+        finish = _storing("~unsigned(a)", _INT64)
+        reducer = Reducer("unsigned long long", "0", "a > b ? a : b", finish)
+        mapping = f"plw::merit<{seeks_largest}, {value_type}>({{0}}, plw_index)"
+    else:
+        combine, finish = f"plw::better<{seeks_largest}>(a, b)", _storing("a.index", _INT64)
+        reducer = Reducer(f"plw::Indexed<{value_type}>", "PlwTotal{{}, -1}", combine, finish, 32)
+        mapping = "PlwTotal{{{0}, plw_index}}"
+    return lazy.reduce(x, axes, keepdims, reducer, _INT64, mapping)
 
 
 def argmax(

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._api.tensor import Tensor
-from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype
+from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype, integer_range
 from .._arrays.errors import DtypeError
-from .._arrays.promotion import inexact_dtype, integer_range, is_same_kind, result_dtype
+from .._arrays.promotion import inexact_dtype, is_same_kind, result_dtype
 from .._core.checks import check_choice
 from .._fusion import lazy
 from ..errors import InvalidArgumentError

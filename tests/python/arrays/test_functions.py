@@ -80,8 +80,9 @@ def check_ufuncs(device, dtype):
                 result = function(*[a, b & 127 if is_integer_power else b][: function.nin])
                 chosen = xp.where(row == index, result, chosen)
             for values, (name, _, expected) in zip(chosen.numpy(), some, strict=True):
-                ulps = 400 if name == "pow" and "complex" in dtype else 8
-                check_values(values, expected, f"{name} of {dtype}", ulps)
+                ulps = 400 if getattr(xp, name) is xp.pow and "complex" in dtype else 8
+                # NumPy's complex functions lose digits near their zeros.
+                check_values(values, expected, f"{name} of {dtype}", ulps, "complex" in dtype)
 
 
 def test_elementwise_functions_of_floats(device):
@@ -95,13 +96,13 @@ def test_elementwise_functions_of_other_dtypes(device):
 
 
 @only_with_all
-def test_exp_log_and_tanh_over_all_floats(device):
+def test_vectorised_functions_over_all_floats(device):
     generator = np.random.default_rng(1)
     for dtype, size in (("float32", 4), ("float64", 8)):
         anything = np.frombuffer(generator.bytes(size << 18), dtype)
         ordinary = generator.uniform(-1, 1, (4, 1 << 16)) * [[1], [2], [100], [750]]
         values = np.append(anything, ordinary.astype(dtype))
-        for name in ("exp", "log", "tanh"):
+        for name in ("exp", "log", "tanh", "sin", "cos"):
             expected = getattr(np, name)(values.astype("longdouble")).astype(dtype)
             check(getattr(xp, name)(device.array(values)), expected, name, ulps=3)
 
@@ -126,7 +127,7 @@ def check_reduction_layouts(device):
         (100_003,),
         (70_000, 3),
         (3, 70_000),
-        (300, 1100),
+        (40, 4200),
         (40, 33, 5),
         (0, 4),
         (5, 1),

@@ -105,7 +105,7 @@ class Writer:
                 f"{part} = {self.view()}.astype({name}.dtype, casting='same_kind')",
                 f"{part} = {self.view()} > {self.operand()}",
                 f"xp.add({self.view()}, {self.operand()}, out={name})",
-                f"{part}.fill({name}.dtype == 'bool')",
+                f"{part}.fill(1)",
                 f"{part} = 7",
                 f"bump({name})",
             ]

@@ -4,6 +4,7 @@ Each new chain of operations costs a compile, so these tests share a few.
 """
 
 import copy
+import gc
 import pickle
 
 from harness import invalid, raises
@@ -54,6 +55,8 @@ def test_dtypes_are_names(cpu):
     assert dtype == "float32" and dtype is xp.float32 and dtype != xp.float64
     assert pickle.loads(pickle.dumps(dtype)) is dtype and {"float32": 1}[dtype] == 1
     assert (dtype.itemsize, dtype.kind, xp.finfo(dtype).eps) == (4, "f", 2**-23)
+    assert (xp.float32(0.1), xp.float16(65520), xp.int8(-2.5)) == (0.10000000149011612, xp.inf, -2)
+    assert (cpu.array([1], "int8") * xp.float32(2)).dtype == "float32"
 
 
 def test_no_later_write_changes_a_result(session, cpu):
@@ -131,6 +134,26 @@ async def test_a_long_loop_is_cut_into_kernels(cpu):
     held = [floats(cpu, [0]) + n for n in range(200)]
     assert await x.tolist_async() == [941, 942]
     assert [await held[index].item_async() for index in (0, 199)] == [0, 199]
+
+
+async def test_a_sum_in_a_loop_lets_go_of_its_terms(cpu):
+    total = cpu.zeros("float32", 1 << 18)
+    for _ in range(16):
+        total = total + cpu.zeros("float32", 1 << 18)
+    assert (await cpu.memory_stats_async()).peak_allocated < 8 * total.nbytes
+
+
+def test_memory_goes_without_the_collector(cpu):
+    gc.disable()
+    try:
+        x = floats(cpu, [1, 2]) + 1
+        x[::-1] = x
+        x += 0.5
+        assert x.tolist() == [3.5, 2.5]
+        del x
+        assert cpu.memory_stats().allocated == 0
+    finally:
+        gc.enable()
 
 
 def test_a_result_fails_as_its_operand_did(session, cpu):

@@ -109,6 +109,11 @@ template <class T> __device__ complex<T> exp(complex<T> z)
     return {cos(z.im) * root * root, scale_part(scale_part(sin(z.im), root), root)};
 }
 
+template <class T> __device__ complex<T> exp2(complex<T> z)
+{
+    return exp(complex<T>(z.re * log(T(2)), z.im * log(T(2))));
+}
+
 template <class T> __device__ complex<T> expm1(complex<T> z)
 {
     if (!(fabs(z.re) < 1))

@@ -83,4 +83,38 @@ template <class T> __device__ __forceinline__ T vector_log(T x)
     return (x > 0) & (x < plw_infinity()) ? finite : special;
 }
 
+// The sine of x and so many half turns more.
+__device__ __forceinline__ float turned_sine(float x, double half_turns)
+{
+    // 1/(2 pi) in pieces of 29 bits. A float times one is exact, so whole turns drop out exactly.
+    constexpr double pieces[] = {0x1.45f306d0p-3, 0x1.93910540p-32, 0x1.4fe13ab0p-61, 0x1.d1f534d0p-90, 0x1.b81b6c50p-119, 0x1.5993c400p-150, 0x1.c820ff20p-177};
+    double turns = 0;
+#pragma unroll
+    for (double piece : pieces)
+        turns += x * piece - rint(x * piece);
+    double shifted = 2 * turns + half_turns + Format<double>::rounder;
+    double r = (2 * turns + (half_turns - (shifted - Format<double>::rounder))) * 3.141592653589793;
+    double series = 1;
+#pragma unroll
+    for (int n = 13; n > 1; n -= 2)
+        series = fma(series * (-1.0 / (n * (n - 1))), r * r, 1.0);
+    return Format<double>::bits(shifted) & 1 ? -r * series : r * series;
+}
+
+template <class T> __device__ __forceinline__ T vector_sin(T x)
+{
+    if constexpr (sizeof(T) == 4)
+        return x == 0 ? x : turned_sine(x, 0);
+    else
+        return sin(x);
+}
+
+template <class T> __device__ __forceinline__ T vector_cos(T x)
+{
+    if constexpr (sizeof(T) == 4)
+        return turned_sine(x, 0.5);
+    else
+        return cos(x);
+}
+
 } // namespace plw

@@ -27,6 +27,10 @@ extern "C" __global__ void PLW_NAME(PLW_REDUCTION_PARAMETERS)
         int width = plw_least(plan.width, outputs_end - first);
         int lanes = width * plan.depth;
         plw_clear(totals, lanes);
+        // The compiler drops this unless the index is used.
+        int row_of_lane[PLW_TILE];
+        for (int lane = 0; lane < lanes; lane++)
+            row_of_lane[lane] = lane / width;
 #pragma nounroll
         for (long long row = begin; row < end; row += rows_per_tile) {
             long long start = first * plan.output_step + row * plan.reduced_step;
@@ -34,11 +38,12 @@ extern "C" __global__ void PLW_NAME(PLW_REDUCTION_PARAMETERS)
             PLW_INPUTS(PLW_GATHER)
 #pragma nounroll
             for (int base = 0; base < count; base += lanes) {
+                long long first_row = row + base / width;
                 int stop = plw_least(base + lanes, count);
 #pragma clang loop interleave_count(2)
                 for (int j = base; j < stop; j++) {
                     PlwTotal mapped = plw_map(values, layout.size, plan.output_count,
-                                              row + j / width PLW_INPUTS(PLW_ELEMENT) PLW_RAWS(PLW_POINTER));
+                                              first_row + row_of_lane[j - base] PLW_INPUTS(PLW_ELEMENT) PLW_RAWS(PLW_POINTER));
                     totals[j - base] = plw_combine(totals[j - base], mapped);
                 }
             }

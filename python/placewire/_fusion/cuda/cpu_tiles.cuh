@@ -47,7 +47,7 @@ template <class T>
 __device__ __noinline__ T *plw_stage(T *pointer, const PlwLayout &layout, int k, long long start,
                                      int count, T *buffer, bool scatters)
 {
-    if (layout.dense_operands >> k & 1)
+    if (k < 64 && layout.dense_operands >> k & 1)
         return pointer + start;
     long long last = layout.rank - 1;
     long long length = layout.shape[last];

@@ -56,10 +56,16 @@ template <class T> __device__ T floor_divide(T a, T b)
     }
 }
 
+// Inlined, it would be computed even where it is not used.
+template <class T> __device__ __noinline__ T any_power(T base, T exponent)
+{
+    return pow(base, exponent);
+}
+
 // The exponent is known only at the launch, and most often is 2.
 template <class T> __device__ __forceinline__ T power(T base, T exponent)
 {
-    return exponent == 2 ? base * base : pow(base, exponent);
+    return exponent == 2 ? base * base : any_power(base, exponent);
 }
 
 template <class T> __device__ T integer_power(T base, T exponent)
@@ -112,9 +118,26 @@ template <bool seeks_largest, class T>
 __device__ __forceinline__ Indexed<T> better(Indexed<T> a, Indexed<T> b)
 {
     bool beats = seeks_largest ? b.value > a.value : b.value < a.value;
-    bool ties = b.value == a.value || (is_nan(a.value) && is_nan(b.value));
-    bool wins = ties ? b.index < a.index : !is_nan(a.value) && (beats || is_nan(b.value));
-    return a.index < 0 || (b.index >= 0 && wins) ? b : a;
+    bool ties = (b.value == a.value) | (is_nan(a.value) & is_nan(b.value));
+    bool wins = ties ? b.index < a.index : !is_nan(a.value) & (beats | is_nan(b.value));
+    bool is_taken = (a.index < 0) | ((b.index >= 0) & wins);
+    return {is_taken ? b.value : a.value, is_taken ? b.index : a.index};
+}
+
+// The same choice for values and indices of 32 bits, as a number of which the larger wins.
+template <bool seeks_largest, class T>
+__device__ __forceinline__ unsigned long long merit(T value, long long index)
+{
+    unsigned order;
+    if constexpr (is_real<T>) {
+        // The sum makes both zeros one.
+        unsigned bits = __float_as_uint(value + 0.0f);
+        order = bits ^ (int(bits) >> 31 | 0x80000000);
+    } else {
+        order = unsigned(value) ^ (is_same_type<T, unsigned> ? 0 : 0x80000000);
+    }
+    order = is_nan(value) ? ~0u : seeks_largest ? order : ~order;
+    return (unsigned long long)order << 32 | ~unsigned(index);
 }
 
 // What CuPy's kernels call `_ind`, and a `raw` argument.
