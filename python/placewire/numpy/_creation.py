@@ -361,7 +361,7 @@ def triu(x: ArrayLike, /, k: int = 0) -> Tensor:
 
 def meshgrid(
     *arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True
-) -> tuple[Tensor, ...]:
+) -> list[Tensor]:
     vectors = [tensor.ravel() for tensor in as_tensors(*arrays)]
     axes = list(range(len(vectors)))
     if check_choice(indexing, "indexing", ("xy", "ij")) == "xy":
@@ -373,4 +373,4 @@ def meshgrid(
         )
         grid = vector._restride(shape, tuple(int(axis == own) for axis in range(len(axes))))
         grids.append(grid.copy() if copy else grid)
-    return tuple(grids)
+    return grids

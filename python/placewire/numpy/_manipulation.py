@@ -151,10 +151,10 @@ def broadcast_to(x: ArrayLike, /, shape: Shape) -> Tensor:
     return tensor._restride(target, layout.broadcast_strides(tensor.shape, tensor._strides, target))
 
 
-def broadcast_arrays(*arrays: ArrayLike) -> tuple[Tensor, ...]:
+def broadcast_arrays(*arrays: ArrayLike) -> list[Tensor]:
     tensors = as_tensors(*arrays)
     target = layout.broadcast_shapes(*(tensor.shape for tensor in tensors))
-    return tuple(broadcast_to(tensor, target) for tensor in tensors)
+    return [broadcast_to(tensor, target) for tensor in tensors]
 
 
 def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:

@@ -67,6 +67,8 @@ def check_ufuncs(device, dtype):
         if getattr(xp, name) is xp.reciprocal and expected.dtype.kind in "iu":
             # NumPy's is the processor's.
             expected[operands[0] == 0] = 0
+        if name == "floor_divide" and expected.dtype.kind == "f":
+            expected = np.where(np.isinf(pairs).any(0), pairs[0] / pairs[1], expected)
         by_dtype.setdefault(expected.dtype, []).append((name, is_integer_power, expected))
 
     for cases in by_dtype.values():

@@ -180,9 +180,9 @@ template <class T> __device__ complex<T> cosh(complex<T> z)
 // This and the inverse functions follow Kahan, "Branch Cuts for Complex Elementary Functions".
 template <class T> __device__ complex<T> tanh(complex<T> z)
 {
-    if (fabs(z.re) > 20) {
+    if (fabs(z.re) > 20 && (isinf(z.re) || isfinite(z.im))) {
         T rest = 4 * sin(z.im) * cos(z.im) * exp(-2 * fabs(z.re));
-        return {copysign(T(1), z.re), isinf(z.re) && is_nan(rest) ? 0 : rest};
+        return {copysign(T(1), z.re), is_nan(rest) ? 0 : rest};
     }
     if (z.im == 0 || (z.re == 0 && !isfinite(z.im)))
         return {tanh(z.re), tan(z.im)};

@@ -44,7 +44,8 @@ template <class T> __device__ T remainder(T a, T b)
 template <class T> __device__ T floor_divide(T a, T b)
 {
     if constexpr (is_real<T>) {
-        if (b == 0)
+        // For infinities this is the standard's answer, and not Python's.
+        if (b == 0 || isinf(a) || isinf(b))
             return a / b;
         T rest = fmod(a, b);
         T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
