@@ -109,6 +109,8 @@ describe("a reference in Python", () => {
     [/y\[0\] is NaN or was not written/, "def reference(x, y, n): y = x"],
     [/tests\[0\]: ZeroDivisionError.*line 2/, "def reference(x, y, n):\n  1 / 0"],
     [/generate, in tests\[0\]: KeyError/, `${REFERENCE}def generate(*_): {}[1]`],
+    [/`check` must return True, False/, `${REFERENCE}def check(*_): pass`],
+    [/tests\[0\].*check refuses/, `${REFERENCE}def check(*_): return False`],
     [/its Python ended without an answer/, "import os\nos._exit(1)"],
   ];
   for (const [message, python] of flaws) {
