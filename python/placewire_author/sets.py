@@ -23,6 +23,8 @@ _Summary = tuple[dict[str, Any], bytes]
 _TESTS, _BENCHMARKS = "tests", "benchmarks"
 # The first gives each case its sizes and its scalars. The second shows what a seed changes.
 _FIRST_SEED, _SECOND_SEED = 0, 1
+# web/eval/worker/solution.ts has room for sixteen.
+_HOST_ARRAY_BYTES_MAX = 256
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Parameter:
     name: str
     dtype: str
     role: str | None
-    """None for a scalar."""
+    """None for a scalar, and for an array in the host's memory."""
+    is_host_array: bool = False
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,11 @@ class SetProblem(ABC):
             value = values[each.name]
             if each.role and not torch.is_tensor(value):
                 raise refusal(f"{each.name} is a pointer, and its value is no tensor")
-            inputs[each.name] = value.item() if not each.role and torch.is_tensor(value) else value
+            if each.is_host_array:
+                value = _to_array(value).astype(each.dtype).tobytes()
+            elif not each.role and torch.is_tensor(value):
+                value = value.item()
+            inputs[each.name] = value
         return inputs
 
     def _to_arrays(self, values: Arguments) -> dict[str, Array]:
@@ -189,6 +196,12 @@ class SetProblem(ABC):
 
 def _describe_argument(parameter: Parameter, form: Any) -> dict[str, Any]:
     name, dtype, role = parameter.name, parameter.dtype, parameter.role
+    if parameter.is_host_array:
+        if len(form) > _HOST_ARRAY_BYTES_MAX:
+            raise refusal(
+                f"{name} is in the host's memory, and has more than {_HOST_ARRAY_BYTES_MAX} bytes"
+            )
+        return {"name": name, "hostBytes": list(form)}
     if role is None:
         # As text, since JSON's readers round large integers.
         value = float(form) if dtype.startswith("float") else int(form)

@@ -52,11 +52,23 @@ class Problem:
         return zlib.crc32(text.encode(), Problem.run_seed) >> 1
 
 
-def _refuse_narrow_floats(sources: Sources) -> None:
-    """Some problems pass them as bytes, and name them only in their calls of a GPU's libraries."""
-    nodes = list(ast.walk(sources.parse()))
+def _words_in(tree: ast.AST) -> set[str]:
+    """Its constants, and the first word of each attribute."""
+    nodes = list(ast.walk(tree))
     words = {node.attr.partition("_")[0] for node in nodes if isinstance(node, ast.Attribute)}
-    words |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    return words | {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+
+
+def _has_extras_on_device(tree: ast.Module) -> bool:
+    """Tensara passes a tensor where it lies, so some solutions get their `shape` on the host."""
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    makers = [each for each in functions if each.name == "get_extra_params"]
+    return any(_words_in(each) & {"cuda", "cuda:0", "device"} for each in makers)
+
+
+def _refuse_narrow_floats(tree: ast.Module) -> None:
+    """Some problems pass them as bytes, and name them only in their calls of a GPU's libraries."""
+    words = _words_in(tree)
     for word, name in _NARROW_FLOATS.items():
         if word in words:
             raise refusal(f"it uses {word} ({name}), which is no dtype of placewire")
@@ -82,7 +94,8 @@ class Tensara(SetProblem):
 
     def __init__(self, sources: Sources) -> None:
         super().__init__()
-        _refuse_narrow_floats(sources)
+        tree = sources.parse()
+        _refuse_narrow_floats(tree)
         provide_module("problem", Problem)
         sources.load(onto_cpu=True)
         classes: list[Any] = Problem.__subclasses__()
@@ -98,6 +111,8 @@ class Tensara(SetProblem):
             raise refusal("none of its parameters is an output")
         self._inputs = names[: names.index(self._outputs[0])]
         self._extras = names[len(self._inputs) + len(self._outputs) :]
+        if not _has_extras_on_device(tree):
+            self.parameters = [self._onto_host(each) for each in self.parameters]
 
     def rules(self) -> dict[str, Any]:
         return {"entry": "solution", "seconds": self._problem.time_limit}
@@ -124,6 +139,11 @@ class Tensara(SetProblem):
         pair = [each[0] if len(each) == 1 else tuple(each) for each in (expected, actual)]
         is_right, details = self._problem.verify_result(*pair)
         return None if is_right else str((details or {}).get("message", ""))
+
+    def _onto_host(self, parameter: Parameter) -> Parameter:
+        if parameter.role is None or parameter.name not in self._extras:
+            return parameter
+        return Parameter(parameter.name, parameter.dtype, role=None, is_host_array=True)
 
     def _complete(self, case: dict[str, Any]) -> Arguments:
         inputs = _pair(self._inputs, case["create_inputs"](), "create_inputs")

@@ -8,7 +8,8 @@ import type { PythonLink } from "./python_link.js";
 
 export type DescribedArgument =
   | { name: string; dtype: Dtype; role: Role; shape: number[] }
-  | { name: string; dtype: Dtype; role?: undefined; value: string };
+  | { name: string; dtype: Dtype; role?: undefined; value: string }
+  | { name: string; role?: undefined; hostBytes: number[] };
 
 export interface DescribedCase {
   arguments: DescribedArgument[];
@@ -59,7 +60,9 @@ function describeTensor(tensor: CaseTensor) {
 
 function describeArguments({ tensors, scalars, parameters }: Case) {
   let [tensor, scalar] = [0, 0];
-  return parameters.map((value) =>
+  // Python knows the arrays in the host's memory, which never change.
+  const given = parameters.filter((value) => !(value instanceof Uint8Array));
+  return given.map((value) =>
     value === null
       ? describeTensor(tensors[tensor++]!)
       : { ...scalars[scalar++]!, value: String(value) },

@@ -44,8 +44,8 @@ export interface Case {
   values: Values;
   tensors: CaseTensor[];
   scalars: Pick<ScalarArgument, "name" | "dtype">[];
-  /** A scalar's value, or null for the next tensor. */
-  parameters: (number | bigint | null)[];
+  /** A scalar's value, a small array in the host's memory, or null for the next tensor. */
+  parameters: (number | bigint | Bytes | null)[];
   /** The work of one call, for rates. */
   flops: number | undefined;
   bytes: number | undefined;

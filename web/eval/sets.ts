@@ -1,6 +1,6 @@
 // A problem of LeetGPU or Tensara, from what its Python has said of it.
 import { type Tolerance, USUAL_TOLERANCE, readTolerance } from "./arguments.js";
-import type { DescribedCase, DescribedSet } from "./author.js";
+import type { DescribedArgument, DescribedCase, DescribedSet } from "./author.js";
 import { countOf } from "./cases.js";
 import { type Dtype, isReal } from "./elements.js";
 import { Entry } from "./entry.js";
@@ -12,9 +12,14 @@ function scalarOf({ dtype, value }: { dtype: Dtype; value: string }): number | b
   return Number.isSafeInteger(Number(value)) ? Number(value) : BigInt(value);
 }
 
+function parameterOf(argument: DescribedArgument): Case["parameters"][number] {
+  if ("hostBytes" in argument) return Uint8Array.from(argument.hostBytes);
+  return "value" in argument ? scalarOf(argument) : null;
+}
+
 function caseOf(name: string, described: DescribedCase, tolerance: Tolerance): Case {
   const all = described.arguments;
-  const scalars = all.filter((each) => each.role === undefined);
+  const scalars = all.filter((each) => "value" in each);
   const tensors = all
     .filter((each) => each.role !== undefined)
     .map((tensor): CaseTensor => {
@@ -34,7 +39,7 @@ function caseOf(name: string, described: DescribedCase, tolerance: Tolerance): C
     values: Object.fromEntries(scalars.map((each) => [each.name, Number(scalarOf(each))])),
     tensors,
     scalars,
-    parameters: all.map((each) => (each.role === undefined ? scalarOf(each) : null)),
+    parameters: all.map(parameterOf),
     flops: described.flops ?? undefined,
     bytes: undefined,
   };

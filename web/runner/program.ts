@@ -108,11 +108,11 @@ export class ProgramInstance {
   }
 
   /** An exit or a crash rejects with an Exit. */
-  async call(name: string, ...args: unknown[]): Promise<void> {
+  async call(name: string, ...args: unknown[]): Promise<unknown> {
     const exported = this.#exports[name] as (...args: unknown[]) => unknown;
     this.#ending = undefined;
     try {
-      await (thread.receive ? exported : promiseIntegration.promising(exported))(...args);
+      return await (thread.receive ? exported : promiseIntegration.promising(exported))(...args);
     } catch (error) {
       throw this.#causeOf(error);
     }

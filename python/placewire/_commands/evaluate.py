@@ -15,7 +15,13 @@ from typing import IO, Any
 
 from .._core.checks import check_instance, check_list, mistyped
 from .._core.waiting import IN_PYODIDE
-from ..errors import _BY_CODE, DisconnectedError, InvalidArgumentError, PlacewireError, UnsupportedError
+from ..errors import (
+    _BY_CODE,
+    DisconnectedError,
+    InvalidArgumentError,
+    PlacewireError,
+    UnsupportedError,
+)
 from .serve import _find_command
 
 Result = dict[str, Any]

@@ -51,6 +51,14 @@ describe("placewire eval, with a folder", () => {
     assert.match(bad.message, /a sum is off; sums\[\d\] is .*, and the reference has/);
   });
 
+  it("gives a shape on the device if Tensara's problem puts it there", async () => {
+    const problem = changed(PROBLEM, "dtype=torch.int64", 'dtype=torch.int64, device="cuda"');
+    const copy = "size_t on_host[2]; cudaMemcpy(on_host, shape, 16, cudaMemcpyDeviceToHost);";
+    const copying = changed(right, "    solve(", `${copy} shape = on_host; solve(`);
+    const { lines, stdout } = await score(problem, copying, right, "--benchmarks=0");
+    assert.deepEqual([lines[0].verdict, lines[1].verdict], ["correct", "device_fault"], stdout);
+  });
+
   it("keeps only the first cases if asked, and marks those that never change", async () => {
     const { lines } = await score(CHALLENGE, rightForFewColumns, "--tests=2", "--benchmarks=0");
     const { verdict, benchmarks, open_to_remembered_answers: isOpen } = lines[0];

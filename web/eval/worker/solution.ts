@@ -45,6 +45,8 @@ export interface Wishes {
 
 const MEMORY_BYTES = 2 ** 30;
 const DISK_BYTES = 2 ** 24;
+const HOST_ARRAYS_BYTES = 4096;
+const HOST_ARRAY_ALIGNMENT = 16;
 
 /** A `main` of the solution's own is allowed, and never runs. */
 const ENTRY_SOURCE = `#include <stdio.h>
@@ -54,6 +56,11 @@ __attribute__((export_name("initialize"))) void __plw_initialize(void)
 {
     setvbuf(stdout, NULL, _IONBF, 0);
     __wasm_call_ctors();
+}
+__attribute__((export_name("host_arrays"))) char *__plw_host_arrays(void)
+{
+    static _Alignas(${HOST_ARRAY_ALIGNMENT}) char room[${HOST_ARRAYS_BYTES}];
+    return room;
 }`;
 
 const LAUNCH_ERRORS: Record<number, string> = {
@@ -155,8 +162,9 @@ export class Solution {
     for (const { offset, size } of tensors)
       await this.ask((own) => own.addArgument(id, address, offset, size));
     const addresses = tensors.map(({ offset }) => address + BigInt(offset));
+    const values = await this.#placeHostArrays(parameters);
     // Text converts to whichever type the parameter has, so size_t works beside uint64_t.
-    this.#parameters = parameters.map((value) => String(value ?? addresses.shift()));
+    this.#parameters = values.map((value) => String(value ?? addresses.shift()));
   }
 
   protected async timeRoundTrip(): Promise<number> {
@@ -201,6 +209,20 @@ export class Solution {
     }
     if (name !== "launch" || !served) return served;
     return (...args) => andThen(served(...args), (error) => this.#noteLaunch(error));
+  }
+
+  /** Copies each array into the solution's memory, and gives its address in its place. */
+  async #placeHostArrays(parameters: Arguments["parameters"]) {
+    const start = Number(await this.#program.call("host_arrays"));
+    const room = this.#memory.view(start, HOST_ARRAYS_BYTES)!;
+    let end = 0;
+    return parameters.map((value) => {
+      if (!(value instanceof Uint8Array)) return value;
+      const offset = Math.ceil(end / HOST_ARRAY_ALIGNMENT) * HOST_ARRAY_ALIGNMENT;
+      room.set(value, offset);
+      end = offset + value.length;
+      return start + offset;
+    });
   }
 
   #noteLaunch(error: number): number {

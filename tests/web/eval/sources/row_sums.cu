@@ -9,8 +9,8 @@ void solve(const float *matrix, float *sums, int rows, int columns, float factor
     add<<<rows, columns>>>(matrix, sums, columns, factor);
 }
 
-extern "C" void solution(const float *matrix, float factor, float *sums, size_t rows,
-                         size_t columns)
+extern "C" void solution(const float *matrix, float factor, float *sums, const size_t *shape,
+                         size_t ndim)
 {
-    solve(matrix, sums, rows, columns, factor);
+    solve(matrix, sums, shape[0], shape[ndim - 1], factor);
 }

@@ -9,8 +9,8 @@ class RowSums(Problem):
         {"name": "matrix", "type": "float", "pointer": True, "const": True},
         {"name": "factor", "type": "float", "pointer": False, "const": False},
         {"name": "sums", "type": "float", "pointer": True, "const": False},
-        {"name": "rows", "type": "size_t", "pointer": False, "const": False},
-        {"name": "columns", "type": "size_t", "pointer": False, "const": False},
+        {"name": "shape", "type": "size_t", "pointer": True, "const": True},
+        {"name": "ndim", "type": "size_t", "pointer": False, "const": False},
     )
 
     def __init__(self):
@@ -42,4 +42,4 @@ class RowSums(Problem):
         return rows * columns
 
     def get_extra_params(self, test_case):
-        return list(test_case["shape"])
+        return [torch.tensor(test_case["shape"], dtype=torch.int64), 2]
