@@ -56,8 +56,9 @@ __device__ void count_digits(Pass pass, long long row, long long begin, long lon
 }
 
 // `counts` has those of each of the row's chunks. Gives whether the whole row has one digit.
-__device__ __forceinline__ bool find_places(const long long *counts, long long chunks, long long chunk, Digit digit,
-                            long long length, long long *places)
+__device__ __forceinline__ bool find_places(const long long *counts, long long chunks,
+                                            long long chunk, Digit digit, long long length,
+                                            long long *places)
 {
     bool is_one_digit = false;
     long long place = 0;
