@@ -1,6 +1,7 @@
-"""Builds a JupyterLite site that has placewire and its tutorials, and needs no other host.
+"""Builds a JupyterLite site that has placewire and its tutorials.
 
-It runs in the environment of python/environment.yml.
+Python and the kernel are on the site. Pyodide's other packages, such as NumPy, come from its
+distribution when they are imported. This runs in the environment of python/environment.yml.
 """
 
 import argparse
@@ -14,10 +15,12 @@ import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from wheels import ROOT, write_wheel
 
 _PYODIDE_SERIES = "0.27."
+_DISTRIBUTION_URL = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"
 _KERNEL_WHEELS = Path(sys.prefix, "share/jupyter/labextensions/@jupyterlite")
 _SERVED_WHEELS = ROOT / "build/stage/share/placewire/page/wheels"
 
@@ -38,35 +41,47 @@ _BORROWED = (
     "typing-extensions",
     "wcwidth",
 )
-# The kernel imports these too, and starts without using them.
+# The kernel loads these too, which only the distribution has.
+_LOADED_BY_KERNEL = ("micropip", "sqlite3", "ssl")
+# With these modules the kernel starts without them. Python prefers a package to a module of the
+# same name, so the real ones win where they have been loaded.
 _STAND_INS = {
-    "micropip": {
-        "micropip/__init__.py": b"async def install(*args, **options):\n"
-        b"    raise RuntimeError('this site cannot install packages; build it with --wheel "
-        b"or --pyodide')\n",
-        "micropip/package_index.py": b"ProjectInfo = query_package = None\n"
-        b"fetch_string_and_headers = None\n",
-    },
-    "sqlite3": {
-        "sqlite3.py": b"class DatabaseError(Exception): pass\n"
-        b"OperationalError = IntegrityError = Connection = DatabaseError\n"
-    },
-    "ssl": {},
+    "micropip.py": b"""\
+import sys
+sys.modules["micropip.package_index"] = sys.modules[__name__]
+ProjectInfo = query_package = fetch_string_and_headers = None
+async def install(*args, **options):
+    raise RuntimeError(
+        "%pip needs micropip from Pyodide's distribution, which this kernel could not load: the "
+        "site is self-contained, or the distribution's host did not deliver it"
+    )
+""",
+    "sqlite3.py": b"""\
+class DatabaseError(Exception): pass
+OperationalError = IntegrityError = Connection = DatabaseError
+def connect(*args, **options):
+    raise DatabaseError("this kernel could not load sqlite3 from Pyodide's distribution")
+""",
 }
 
 
 class Distribution:
-    """A copy of Pyodide, whose lock file lists just the packages that are there."""
+    """A copy of Pyodide. Its lock file says where each package is, and what its hash must be."""
 
-    def __init__(self, source: Path, directory: Path) -> None:
+    def __init__(self, source: Path, directory: Path, packages_url: str | None) -> None:
+        """Packages that the source lacks are at the URL, or without one are left out."""
         self.directory = Path(shutil.copytree(source, directory))
         self._lock_file = directory / "pyodide-lock.json"
         self._lock = json.loads(self._lock_file.read_text())
-        self.packages: dict[str, Any] = {
-            name: package
-            for name, package in self._lock["packages"].items()
-            if (directory / package["file_name"]).exists()
-        }
+        self.packages: dict[str, Any] = {}
+        self.carried: set[str] = set()
+        for name, package in self._lock["packages"].items():
+            if (directory / package["file_name"]).exists():
+                self.packages[name] = package
+                self.carried.add(name)
+            elif packages_url:
+                address = f"{packages_url.rstrip('/')}/{package['file_name']}"
+                self.packages[name] = {**package, "file_name": address}
 
     def add(self, wheel: Path) -> str:
         raw_name, version = wheel.name.split("-")[:2]
@@ -101,11 +116,12 @@ def _borrow(name: str, directory: Path) -> Path:
 
 def _add_packages(pyodide: Distribution, extra_wheels: list[Path]) -> list[str]:
     """Gives the names of those to load at the start. The kernel then installs none itself."""
-    for name in set(_BORROWED) - pyodide.packages.keys():
+    for name in set(_BORROWED) - pyodide.carried:
         pyodide.add(_borrow(name, pyodide.directory))
-    for name in _STAND_INS.keys() - pyodide.packages.keys():
-        pyodide.add(write_wheel(pyodide.directory, name, "0", _STAND_INS[name]))
+    for name in set(_LOADED_BY_KERNEL) - pyodide.packages.keys():
+        pyodide.add(write_wheel(pyodide.directory, name, "0", {}))
     wheels = [
+        write_wheel(pyodide.directory, "kernel_stand_ins", "0", _STAND_INS),
         *(
             next(_KERNEL_WHEELS.glob(f"*/static/pypi/{name}-*.whl"))
             for name in ("piplite", "ipykernel", "pyodide_kernel")
@@ -114,15 +130,20 @@ def _add_packages(pyodide: Distribution, extra_wheels: list[Path]) -> list[str]:
         *extra_wheels,
     ]
     # The kernel looks for itself under this spelling.
-    return [*_BORROWED, *_STAND_INS, *map(pyodide.add, wheels), "pyodide_kernel"]
+    return [*_BORROWED, *_LOADED_BY_KERNEL, *map(pyodide.add, wheels), "pyodide_kernel"]
 
 
-def build_site(output: Path, pyodide_source: Path, extra_wheels: list[Path]) -> None:
+def build_site(
+    output: Path, pyodide_source: Path, packages_url: str | None, extra_wheels: list[Path]
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        pyodide = Distribution(pyodide_source, Path(scratch, "static/pyodide"))
+        pyodide = Distribution(pyodide_source, Path(scratch, "static/pyodide"), packages_url)
         packages = _add_packages(pyodide, extra_wheels)
         pyodide.save()
-        kernel = {"disablePyPIFallback": True, "loadPyodideOptions": {"packages": packages}}
+        kernel = {
+            "disablePyPIFallback": packages_url is None,
+            "loadPyodideOptions": {"packages": packages},
+        }
         settings = {"litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel}}
         config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": settings}
         Path(scratch, "jupyter-lite.json").write_text(json.dumps(config))
@@ -155,7 +176,16 @@ def main() -> None:
         type=Path,
         default=ROOT / "node_modules/pyodide-jupyterlite",
         metavar="DIRECTORY",
-        help=f"an unpacked full Pyodide {_PYODIDE_SERIES}x, for NumPy and its other packages",
+        help=f"an unpacked full Pyodide {_PYODIDE_SERIES}x, whose packages the site then carries",
+    )
+    hosts = parser.add_mutually_exclusive_group()
+    hosts.add_argument(
+        "--packages",
+        metavar="URL",
+        help="a mirror of Pyodide's distribution, for the packages that the site does not carry",
+    )
+    hosts.add_argument(
+        "--self-contained", action="store_true", help="load nothing from other hosts, nor from PyPI"
     )
     options = parser.parse_args()
     output: Path = options.directory.resolve()
@@ -172,8 +202,13 @@ def main() -> None:
         parser.error(f"{options.pyodide} has no pyodide-lock.json, so it is not a Pyodide")
     if not (version := _pyodide_version(options.pyodide)).startswith(_PYODIDE_SERIES):
         parser.error(f"this JupyterLite needs Pyodide {_PYODIDE_SERIES}x, not {version}")
+    packages_url = options.packages or _DISTRIBUTION_URL.format(version=version)
+    if urlsplit(packages_url).scheme not in ("http", "https"):
+        parser.error(f"--packages takes an http or https URL, not {packages_url}")
 
-    build_site(output, options.pyodide, options.wheel)
+    build_site(
+        output, options.pyodide, None if options.self_contained else packages_url, options.wheel
+    )
     print(f"Serve it with: placewire serve --site {output}")
 
 

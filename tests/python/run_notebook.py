@@ -1,8 +1,10 @@
 """Runs a notebook in a real kernel, and prints it with its outputs.
 
-Usage: run_notebook.py NOTEBOOK [ANSWER], where ANSWER is typed at each prompt.
+Usage: run_notebook.py NOTEBOOK [ANSWER], where ANSWER is typed at each prompt. Plots are left out
+unless matplotlib is installed.
 """
 
+import importlib.util
 import json
 import sys
 import threading
@@ -41,16 +43,22 @@ def run_cell(manager, client, cell, answer):
     )
 
 
+def can_run(cell):
+    is_plot = "plot" in cell["metadata"].get("tags", ())
+    return cell["cell_type"] == "code" and (not is_plot or importlib.util.find_spec("matplotlib"))
+
+
 def main(path, answer=None):
     notebook = json.loads(Path(path).read_text())
     manager, client = start_new_kernel(stdout=sys.stderr)
     try:
         for cell in notebook["cells"]:
-            if cell["cell_type"] == "code":
+            if can_run(cell):
                 run_cell(manager, client, cell, answer)
     finally:
         client.stop_channels()
-        manager.shutdown_kernel(now=True)
+        # As Restart Kernel does.
+        manager.shutdown_kernel()
     json.dump(notebook, sys.stdout)
 
 
