@@ -119,18 +119,27 @@ def is_one_call(coroutine: object) -> bool:
 
 
 class _Awaiting(Generic[T]):
+    """Keeps a failure, so that it is raised inside the operation."""
+
     result: T
 
     def __init__(self, awaited: Awaitable[T]) -> None:
         self._awaited = awaited
+        self.failure: Exception | None = None
 
     def block(self) -> None:
         if not IN_PYODIDE:
             raise InvalidArgumentError("only a call that ends in _async can await its argument")
-        self.result = run_sync(self._awaited)
+        try:
+            self.result = run_sync(self._awaited)
+        except Exception as error:
+            self.failure = error
 
     async def wait(self) -> None:
-        self.result = await self._awaited
+        try:
+            self.result = await self._awaited
+        except Exception as error:
+            self.failure = error
 
 
 def settle(value: T | Awaitable[T]) -> Operation[T]:
@@ -139,4 +148,6 @@ def settle(value: T | Awaitable[T]) -> Operation[T]:
         return value
     pause = _Awaiting(value)
     yield pause
+    if pause.failure:
+        raise pause.failure
     return cast(T, pause.result)

@@ -10,7 +10,7 @@ _CHARACTERS_MAX = 200_000
 _PAGE_PACKAGES = ("ipykernel", "pyodide_kernel")
 _NOTICE = (
     f"\n[A cell shows {_LINES_MAX:,} lines or {_CHARACTERS_MAX:,} characters of what kernels and "
-    "programs print, so the rest is left out. To get all of it, use %%capture or "
+    "programs print, so the rest is left out. To get more, use %%capture or "
     "session.on_output.]\n"
 )
 
