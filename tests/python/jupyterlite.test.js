@@ -51,6 +51,13 @@ async function runTutorial(notebook, name) {
   assert.ok(!(await notebook.page.content()).includes(notebook.server.token));
 }
 
+async function startRunaway(notebook) {
+  const cell = await notebook.start("spin[1, 1](gpu.zeros('int32', 1)); gpu.synchronize()");
+  await cell.getByText("Waiting for the server").waitFor();
+  assert.equal((await scrape(notebook.server)).sessions, 1);
+  return cell;
+}
+
 async function press(notebook, cell, name) {
   await cell.getByRole("button", { name, exact: true }).click();
   return notebook.outputOf(cell);
@@ -110,7 +117,7 @@ describe("JupyterLite", { skip }, () => {
 
   it("gives a waiting cell buttons that stop it", async () => {
     await notebook.run(RUNAWAYS);
-    const waiting = await notebook.start("spin[1, 1](gpu.zeros('int32', 1)); gpu.synchronize()");
+    const waiting = await startRunaway(notebook);
     assert.match(await press(notebook, waiting, "Stop"), /KeyboardInterrupt.*was stopped/);
     const awaiting = await notebook.start("await gpu.synchronize_async()");
     assert.match(await press(notebook, awaiting, "Stop and reset"), /KeyboardInterrupt.*was reset/);
@@ -127,9 +134,7 @@ describe("JupyterLite", { skip }, () => {
   });
 
   it("ends a runaway kernel at Restart Kernel", async () => {
-    const launch = "spin[1, 1](gpu.zeros('int32', 1)); gpu.default_stream.query()";
-    assert.match(await notebook.run(launch), /False/);
-    assert.equal((await scrape(server)).sessions, 1);
+    await startRunaway(notebook);
     await notebook.command("Kernel", "Restart Kernel…");
     await notebook.page.locator(".jp-Dialog .jp-mod-accept").click();
     await untilMetric(server, "sessions", 0);
@@ -141,10 +146,8 @@ describe("JupyterLite", { skip }, () => {
     await notebook.answerPrompt();
     await notebook.outputOf(connecting);
     await notebook.run(RUNAWAYS);
-    const waiting = await notebook.start("spin[1, 1](gpu.zeros('int32', 1)); gpu.synchronize()");
-    await waiting.getByText("Waiting for the server").waitFor();
-    assert.equal((await scrape(server)).sessions, 1);
-    await notebook.page.goto("about:blank");
+    await startRunaway(notebook);
+    await notebook.page.close();
     await untilMetric(server, "sessions", 0);
   });
 });

@@ -61,7 +61,9 @@ export class LiteNotebook {
   hosts = new Set();
 
   static async open(browser, server, name) {
-    const page = await browser.newPage({ viewport: { width: 1100, height: 8000 } });
+    // A page that owns its context would take the browser's whole network state with it.
+    const context = await browser.newContext({ viewport: { width: 1100, height: 8000 } });
+    const page = await context.newPage();
     const notebook = new LiteNotebook(page, server);
     await page.goto(new URL(`/lab/lab/index.html?path=${name}.ipynb`, server.pageUrl).href);
     await page.getByText("Python (Pyodide) | Idle").waitFor();
