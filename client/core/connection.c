@@ -120,8 +120,10 @@ uint64_t plw_session_deadline(const plw_session *session)
 void plw_connection_open(plw_session *session, const plw_record *welcome)
 {
     session->state = PLW_SESSION_OPEN;
-    session->version = plw_decode_welcome(welcome).version;
-    session->outbox.window = plw_decode_welcome(welcome).window;
+    plw_msg_welcome terms = plw_decode_welcome(welcome);
+    session->version = terms.version;
+    session->outbox.window = session->outbox.own_window = terms.window;
+    session->outbox.may_borrow = terms.lends;
 
     plw_server_connection *connection = &session->connection;
     plw_reader records = {welcome->payload, welcome->payload_size};

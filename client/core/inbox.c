@@ -138,6 +138,10 @@ static void dispatch(plw_session *session, const plw_record *message)
     case PLW_OP_draining:
         plw_connection_note_draining(session, message);
         return;
+    case PLW_OP_lent:
+        if (!plw_outbox_take_loan(&session->outbox, plw_decode_lent(message).window))
+            reject(session, "a window that this client did not ask for");
+        return;
     case PLW_OP_ack:
         acknowledge(session, plw_decode_ack(message).acknowledged);
         return;

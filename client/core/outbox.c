@@ -156,6 +156,7 @@ void plw_outbox_end(plw_outbox *outbox)
     outbox->resend = NULL;
     outbox->is_suspended = false;
     outbox->owes_probe = false;
+    outbox->may_borrow = false;
 }
 
 bool plw_outbox_replace_unsent(plw_outbox *outbox, plw_record message)
@@ -230,6 +231,34 @@ static plw_outgoing *unacknowledged_after(plw_outbox *outbox, plw_list *link)
                                                  : NULL;
 }
 
+/* Asks once at each stall, and repays when the transfer is over. */
+static bool write_loan_notice(plw_outbox *outbox)
+{
+    if (!outbox->may_borrow || outbox->loan == PLW_LOAN_ASKED)
+        return false;
+    if (outbox->is_stalled && outbox->stalls != outbox->stalls_when_asked) {
+        outbox->stalls_when_asked = outbox->stalls;
+        outbox->loan = PLW_LOAN_ASKED;
+        plw_record_write(&PLW_MESSAGE(borrow, 0), outbox->notice);
+        return true;
+    }
+    if (outbox->loan == PLW_LOAN_NONE || outbox->bytes_in_flight > PLW_WINDOW_MIN)
+        return false;
+    outbox->loan = PLW_LOAN_NONE;
+    outbox->window = outbox->own_window;
+    plw_record_write(&PLW_MESSAGE(repay, 0), outbox->notice);
+    return true;
+}
+
+bool plw_outbox_take_loan(plw_outbox *outbox, uint64_t window)
+{
+    if (outbox->loan != PLW_LOAN_ASKED || window < outbox->window)
+        return false;
+    outbox->loan = PLW_LOAN_ANSWERED;
+    outbox->window = window;
+    return true;
+}
+
 bool plw_outbox_begin_message(plw_outbox *outbox)
 {
     if (outbox->sending_size > 0)
@@ -260,6 +289,8 @@ bool plw_outbox_begin_message(plw_outbox *outbox)
         begin_sending(outbox, pop(&outbox->unsent));
         return true;
     }
+    if (write_loan_notice(outbox))
+        return begin_notice(outbox);
     if (outbox->untold_bytes < PLW_ACK_BYTES && outbox->untold_messages < PLW_ACK_MESSAGES)
         return false;
     plw_record_write(&PLW_MESSAGE(ack, tell_received(outbox)), outbox->notice);
@@ -301,6 +332,9 @@ void plw_outbox_suspend(plw_outbox *outbox, plw_record resume)
     outbox->resend = NULL;
     outbox->owes_probe = false;
     outbox->owes_resume = outbox->is_suspended = true;
+    /* A `borrow`, its answer or a `repay` may have been lost with the stream. */
+    if (outbox->stalls_when_asked > 0)
+        outbox->loan = PLW_LOAN_ANSWERED;
     plw_record_write(&resume, outbox->notice);
     tell_received(outbox);
 }

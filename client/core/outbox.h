@@ -8,6 +8,12 @@
 
 typedef struct plw_outgoing plw_outgoing;
 
+typedef enum plw_loan_state {
+    PLW_LOAN_NONE,
+    PLW_LOAN_ASKED,
+    PLW_LOAN_ANSWERED, /* so the server may hold something for this client */
+} plw_loan_state;
+
 typedef struct plw_outbox {
     plw_outgoing *open; /* the batch that takes new commands */
     plw_list unsent;
@@ -26,6 +32,10 @@ typedef struct plw_outbox {
 
     uint32_t epoch;
     uint64_t window;
+    uint64_t own_window; /* to which it goes back after a transfer */
+    bool may_borrow;
+    plw_loan_state loan;
+    uint64_t stalls_when_asked;
     uint64_t last_number;
     uint64_t bytes_in_flight;
     uint64_t bytes_queued;
@@ -66,6 +76,9 @@ bool plw_outbox_add_urgent(plw_outbox *outbox, plw_record message);
 /* Chooses the next message to send. False if there is none, or one is still going. */
 bool plw_outbox_begin_message(plw_outbox *outbox);
 void plw_outbox_sent(plw_outbox *outbox, size_t size);
+
+/* Takes the answer to a `borrow`. False if there was none, or the window has shrunk. */
+bool plw_outbox_take_loan(plw_outbox *outbox, uint64_t window);
 
 /* False if the server acknowledges what it cannot have received. */
 bool plw_outbox_acknowledge(plw_outbox *outbox, uint64_t number);

@@ -5,6 +5,7 @@
 #include "native/gateway/host_memory.h"
 #include "native/gateway/relay.h"
 #include "native/gateway/token_watch.h"
+#include "native/gateway/windows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,14 +37,15 @@ static plw_status check_version(plw_msg_hello hello, plw_error *error)
 static uint64_t window_for(const plw_account *account)
 {
     const plw_limits *limits = &account->token.limits;
+    uint64_t own = limits->queued_bytes > 0 ? limits->queued_bytes : PLW_WINDOW_DEFAULT;
     uint64_t left = limits->per_token.queued_bytes;
     if (left == 0)
-        return limits->queued_bytes;
+        return own;
     PLW_LIST_EACH (at, &account->sessions) {
-        uint64_t window = PLW_CONTAINER(at, plw_gateway_session, account_link)->uplink.window;
-        left -= PLW_MIN(window, left);
+        plw_window window = PLW_CONTAINER(at, plw_gateway_session, account_link)->uplink.window;
+        left -= PLW_MIN(plw_window_size(window), left);
     }
-    return PLW_MIN(limits->queued_bytes, left);
+    return PLW_MIN(own, left);
 }
 
 static plw_status check_room(const plw_account *account, plw_error *error)
@@ -125,7 +127,8 @@ static void append_welcome(const plw_gateway_session *session, const plw_buffer 
     memcpy(fields.server_id, plw_gateway.server_id, PLW_SERVER_ID_MAX);
     plw_record ticket = {PLW_OP_ticket, &fields, sizeof fields, session->secret, PLW_SECRET_SIZE};
 
-    plw_record welcome = PLW_MESSAGE(welcome, version, session->uplink.window);
+    plw_record welcome = PLW_MESSAGE(welcome, version, session->uplink.window.own,
+                                     plw_windows_may_grow(plw_limits_of(session)));
     welcome.payload_size = greeting->size + plw_record_size(&ticket);
     char *room = plw_buffer_extend(reply, plw_record_size(&welcome));
     if (room)

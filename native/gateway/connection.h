@@ -21,6 +21,7 @@ typedef struct plw_link_speed {
 typedef struct plw_connection {
     struct lws *wsi;
     struct plw_gateway_session *session; /* NULL before the hello, and after the end */
+    bool owes_window;                    /* in answer to a `borrow` */
     bool is_ending;
     bool is_farewell;  /* it had a session, and is saying why that ended */
     bool is_lingering; /* until the client stops sending */

@@ -28,10 +28,15 @@ typedef struct parcel {
 
 static char scratch[COALESCED_MAX];
 
-void plw_downlink_init(plw_downlink *downlink, plw_uplink *uplink, uint64_t window,
+void plw_downlink_init(plw_downlink *downlink, plw_uplink *uplink, uint64_t offered_window,
                        const plw_limits *limits)
 {
-    *downlink = (plw_downlink){.uplink = uplink, .limits = limits, .window = window};
+    *downlink = (plw_downlink){
+        .uplink = uplink,
+        .limits = limits,
+        .window = {.own = PLW_MIN(offered_window, uplink->window.own)},
+        .offered_window = offered_window,
+    };
     plw_list_init(&downlink->unsent);
     plw_list_init(&downlink->unacknowledged);
     plw_list_init(&downlink->borrowed);
@@ -221,7 +226,7 @@ bool plw_downlink_is_ready(plw_downlink *downlink)
         release_ring(downlink);
     const parcel *next = PLW_LIST_FIRST(&downlink->unsent, parcel, link);
     return next && !downlink->has_failed &&
-           downlink->bytes_in_flight + next->size <= downlink->window;
+           downlink->bytes_in_flight + next->size <= plw_window_size(downlink->window);
 }
 
 bool plw_downlink_has_unsent(plw_downlink *downlink)
@@ -244,6 +249,9 @@ bool plw_downlink_acknowledge(plw_downlink *downlink, uint64_t number)
 {
     if (number > downlink->last_sent)
         return false;
+    downlink->was_out_of_credit |=
+        number > downlink->last_acknowledged &&
+        downlink->bytes_in_flight + PLW_MESSAGE_MAX > plw_window_size(downlink->window);
     downlink->last_acknowledged = PLW_MAX(downlink->last_acknowledged, number);
     bool had_borrowed = !plw_list_is_empty(&downlink->borrowed);
     const parcel *oldest;

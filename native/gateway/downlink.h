@@ -15,7 +15,9 @@ typedef struct plw_downlink {
     uint32_t epoch;
     bool has_failed; /* for want of memory */
 
-    uint64_t window;
+    plw_window window;
+    uint64_t offered_window; /* by the client */
+    bool was_out_of_credit;  /* when an acknowledgement came */
     uint64_t last_number;
     uint64_t last_parcelled;
     uint64_t last_sent;
@@ -27,7 +29,7 @@ typedef struct plw_downlink {
     plw_list borrowed; /* those of both lists that lie in the ring */
 } plw_downlink;
 
-void plw_downlink_init(plw_downlink *downlink, plw_uplink *uplink, uint64_t window,
+void plw_downlink_init(plw_downlink *downlink, plw_uplink *uplink, uint64_t offered_window,
                        const plw_limits *limits);
 void plw_downlink_free(plw_downlink *downlink);
 

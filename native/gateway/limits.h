@@ -28,6 +28,7 @@ typedef struct plw_limits {
     uint64_t sessions;
     uint64_t pending_connections;
     uint64_t server_memory_bytes; /* zero for what the host can spare */
+    uint64_t lent_queue_bytes;
     uint64_t compilers;
     uint64_t compile_cache_bytes;
     uint64_t compile_cache_disk_bytes;
@@ -43,7 +44,7 @@ typedef struct plw_limits {
     uint64_t host_memory_bytes;
     uint64_t handles;
     uint64_t threads;
-    uint64_t queued_bytes;
+    uint64_t queued_bytes; /* zero for a window that grows with the link */
     uint64_t source_bytes;
     uint64_t output_bytes;
     uint64_t compile_memory_bytes;

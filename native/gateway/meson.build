@@ -34,6 +34,7 @@ gateway_sources = files(
   'device_history.c',
   # What sessions share, and who gets how much of it. None of these ends a session.
   'host_memory.c',
+  'windows.c',
   'quota.c',
   'reservations.c',
   'loans.c',

@@ -5,6 +5,7 @@
 #include "native/gateway/quota.h"
 #include "native/gateway/reservations.h"
 #include "native/gateway/spares.h"
+#include "native/gateway/windows.h"
 #include "native/gateway/worker_requests.h"
 #include "native/ipc/process.h"
 
@@ -224,6 +225,7 @@ void plw_relay_prompt(plw_gateway_session *session)
 {
     if (!session->connection)
         return;
+    plw_windows_fit_replies(session);
     bool is_ready = plw_downlink_is_ready(&session->downlink);
     const plw_channel *channel = session->worker ? &session->worker->channel : NULL;
     if (channel && (channel->commands.is_corrupt || channel->replies.is_corrupt)) {

@@ -38,8 +38,7 @@ plw_gateway_session *plw_sessions_add(plw_account *account, uint64_t window, uin
     plw_sessions.count++;
     account->session_count++;
     plw_uplink_init(&session->uplink, window);
-    plw_downlink_init(&session->downlink, &session->uplink, PLW_MIN(client_window, window),
-                      plw_limits_of(session));
+    plw_downlink_init(&session->downlink, &session->uplink, client_window, plw_limits_of(session));
     return session;
 }
 

@@ -85,7 +85,8 @@ static plw_status check_session(const plw_gateway_session *session, uint64_t now
                             "(limits.idle_seconds)",
                             limits->idle_seconds);
     /* An honest client's replies fit in the window, one worker's ring and one burst of output. */
-    uint64_t most = session->uplink.window + 2 * (PLW_RING_SIZE + limits->output_bytes);
+    uint64_t most =
+        plw_window_size(session->downlink.window) + 2 * (PLW_RING_SIZE + limits->output_bytes);
     if (session->downlink.bytes_held > 2 * most)
         return plw_fail(error, PLW_ERROR_QUOTA_EXCEEDED,
                         "the client left %" PRIu64 " bytes of replies unread (limits.queued_bytes)",

@@ -11,7 +11,7 @@ struct plw_backlogged {
 
 void plw_uplink_init(plw_uplink *uplink, uint64_t window)
 {
-    *uplink = (plw_uplink){.window = window};
+    *uplink = (plw_uplink){.window = {.own = window}};
     plw_list_init(&uplink->backlog);
 }
 
@@ -50,7 +50,7 @@ plw_status plw_uplink_begin(plw_uplink *uplink, size_t size, bool is_for_worker,
     uplink->incoming_size = size;
     if (!is_for_worker || !uplink->channel)
         return PLW_OK;
-    if (uplink->backlog_bytes + size > uplink->window)
+    if (uplink->backlog_bytes + size > plw_window_size(uplink->window))
         return plw_fail(error, PLW_ERROR_PROTOCOL_ERROR,
                         "the client sent more than its credit (limits.queued_bytes)");
 

@@ -8,9 +8,19 @@
 
 typedef struct plw_backlogged plw_backlogged;
 
+typedef struct plw_window {
+    uint64_t own;
+    uint64_t lent; /* by windows.c */
+} plw_window;
+
+static inline uint64_t plw_window_size(plw_window window)
+{
+    return window.own + window.lent;
+}
+
 typedef struct plw_uplink {
     plw_channel *channel; /* NULL without a worker: batches are then counted and dropped */
-    uint64_t window;
+    plw_window window;
     uint64_t received; /* whole numbered messages */
     plw_list backlog;
     size_t backlog_bytes;

@@ -5,6 +5,7 @@
 #include "native/gateway/metrics.h"
 #include "native/gateway/pending_connections.h"
 #include "native/gateway/relay.h"
+#include "native/gateway/windows.h"
 #include "native/ipc/process.h"
 #include "protocol/trace.h"
 
@@ -31,6 +32,13 @@ static bool is_numbered(const plw_header *header)
            header->opcode == PLW_OP_proceed;
 }
 
+static bool is_notice(const plw_header *header)
+{
+    return header->opcode == PLW_OP_ack || header->opcode == PLW_OP_probe ||
+           header->opcode == PLW_OP_borrow || header->opcode == PLW_OP_repay ||
+           header->opcode == PLW_OP_goodbye;
+}
+
 /* How much of the message is gathered before it is acted on. */
 static size_t gathering_goal(const plw_connection *connection)
 {
@@ -46,8 +54,7 @@ static plw_status check_header(plw_connection *connection, plw_error *error)
     memcpy(header, connection->gathered, sizeof *header);
     if (!connection->session && header->opcode != PLW_OP_hello && header->opcode != PLW_OP_resume)
         return violation(error, "the first message is not a placewire hello");
-    if (connection->session && !is_numbered(header) && header->opcode != PLW_OP_ack &&
-        header->opcode != PLW_OP_probe && header->opcode != PLW_OP_goodbye)
+    if (connection->session && !is_numbered(header) && !is_notice(header))
         return violation(error, "a message of kind 0x%x (%s) is out of place", header->opcode,
                          plw_opcode_name(header->opcode));
     if (!plw_header_is_consistent(header) || header->size > PLW_MESSAGE_MAX ||
@@ -87,6 +94,14 @@ static plw_status on_gathered(plw_connection *connection, plw_error *error)
         return on_first_message(connection, &message, error);
     case PLW_OP_probe:
         connection->session->uplink.is_probed = true;
+        return PLW_OK;
+    case PLW_OP_borrow:
+        plw_windows_lend(connection->session);
+        connection->owes_window = true;
+        lws_callback_on_writable(connection->wsi);
+        return PLW_OK;
+    case PLW_OP_repay:
+        plw_windows_take_back(connection->session);
         return PLW_OK;
     case PLW_OP_ack:
         return plw_relay_acknowledge(connection->session, plw_decode_ack(&message).acknowledged,
@@ -161,9 +176,21 @@ static plw_status receive(plw_connection *connection, const char *bytes, size_t 
     return PLW_OK;
 }
 
+/* For a message with one field. */
+static bool write_notice(plw_connection *connection, plw_record notice)
+{
+    char frame[LWS_PRE + sizeof(plw_header) + sizeof(uint64_t)];
+    plw_record_write(&notice, frame + LWS_PRE);
+    return plw_connection_write_frame(connection, frame + LWS_PRE, plw_record_size(&notice));
+}
+
 static bool write_session_output(plw_connection *connection)
 {
     plw_gateway_session *session = connection->session;
+    if (connection->owes_window) {
+        connection->owes_window = false;
+        return write_notice(connection, PLW_MESSAGE(lent, plw_window_size(session->uplink.window)));
+    }
     if (plw_downlink_is_ready(&session->downlink)) {
         size_t size;
         char *bytes = plw_downlink_take(&session->downlink, &size);
@@ -174,10 +201,7 @@ static bool write_session_output(plw_connection *connection)
         end(connection, &(plw_error){PLW_ERROR_SERVER_BUSY, "the server is out of memory"});
     if (connection->is_ending || !plw_uplink_owes_ack(&session->uplink))
         return true;
-    char frame[LWS_PRE + sizeof(plw_header) + sizeof(plw_msg_ack)];
-    plw_record_write(&PLW_MESSAGE(ack, plw_uplink_tell_consumed(&session->uplink)),
-                     frame + LWS_PRE);
-    return plw_connection_write_frame(connection, frame + LWS_PRE, sizeof frame - LWS_PRE);
+    return write_notice(connection, PLW_MESSAGE(ack, plw_uplink_tell_consumed(&session->uplink)));
 }
 
 /* One write per turn: a second, behind a partial one, would corrupt the stream. False closes. */

@@ -6,11 +6,14 @@ import { Receiver } from "ws";
 
 import { commandsOf, recordReader } from "./wire.js";
 
+const notable = (message) =>
+  ["borrow", "repay"].includes(message.name) ? [message] : commandsOf(message);
+
 /** A function that takes a WebSocket client's bytes, and reports the commands in them. */
 function commandWatcher(onCommand) {
   const read = recordReader();
   const frames = new Receiver({ isServer: true });
-  frames.on("message", (bytes) => read(bytes).flatMap(commandsOf).forEach(onCommand));
+  frames.on("message", (bytes) => read(bytes).flatMap(notable).forEach(onCommand));
   let request = "";
   return (bytes) => {
     // A client sends no frame before its request is answered. The receiver unmasks in place.

@@ -31,14 +31,14 @@ async function secure(lab) {
   };
 }
 
-const distant = (limits) => async (lab) => {
-  const server = await lab.server({ config: { limits } });
+async function distant(lab) {
+  const server = await lab.server();
   const port = await lab.listener("delay", await lab.listener("bare_server"), DELAY_MS);
   return {
     ours: lab.native("placewire", await lab.delayed(server, DELAY_MS), "cpu", "zero"),
     baseline: lab.native("bare_client", port, "zero"),
   };
-};
+}
 
 const bareUrl = async (lab) => `ws://127.0.0.1:${await lab.listener("bare_server", "websocket")}`;
 
@@ -82,12 +82,6 @@ const bulkRows = (client, baseline, atLeast, open, { mebibytes = 64, repeats = 2
 const maskedRows = (client, baseline, atLeast, open) =>
   bulkRows(`${client} with random masks`, baseline, atLeast, (lab) => open(lab, "random"));
 
-const distantRows = (words, limits) =>
-  bulkRows(`Native at ${DELAY_MS} ms${words}`, "raw TCP, same delay", 0.8, distant(limits), {
-    mebibytes: 256,
-    repeats: 1,
-  });
-
 const callRows = (client, baseline, open) =>
   Object.entries({ "allocate and free": "allocate", "empty launches": "launch" }).map(
     ([words, workload]) => ({
@@ -113,8 +107,10 @@ export const linkRows = [
   ...bulkRows("Native", "raw TCP", 0.8, nativeAndPeer, { repeats: 4 }),
   ...maskedRows("Native", "raw TCP, masked alike", 0.8, native),
   ...bulkRows("Native over TLS", "raw OpenSSL", 0.8, secure),
-  ...distantRows("", {}),
-  ...distantRows(", window of 128 MiB", { queued_bytes: "128MiB" }),
+  ...bulkRows(`Native at ${DELAY_MS} ms`, "raw TCP, same delay", 0.9, distant, {
+    mebibytes: 256,
+    repeats: 1,
+  }),
   ...callRows("Native", "TCP ping-pongs", nativeAndPeer),
 
   readRow("Node", "bare WebSocket", 1.3, plainNode, 3000),

@@ -48,6 +48,31 @@ TEST(output_stalls_at_the_window_and_goes_on_as_credit_returns)
     CHECK_EQUAL(traffic().bytes_queued, 0);
 }
 
+TEST(a_stalled_client_borrows_once_and_repays_after_the_transfer)
+{
+    stall();
+    play.session->outbox.may_borrow = true;
+    hear();
+    CHECK_EQUAL(count_heard(PLW_OP_borrow), 1);
+    CHECK_EQUAL(hear(), 0);
+
+    say(PLW_MESSAGE(lent, 2 * sizeof data));
+    deliver();
+    hear();
+    CHECK_EQUAL(traffic().bytes_queued, 0);
+    CHECK_EQUAL(count_heard(PLW_OP_repay), 0);
+
+    say(PLW_MESSAGE(ack, play.last_heard));
+    deliver();
+    hear();
+    CHECK_EQUAL(count_heard(PLW_OP_repay), 1);
+    CHECK_EQUAL(play.session->outbox.window, PLW_WINDOW_MIN);
+
+    say(PLW_MESSAGE(lent, 2 * sizeof data));
+    deliver();
+    CHECK_STATUS(plw_session_flush(play.session), protocol_error, "did not ask for");
+}
+
 TEST(messages_are_kept_until_they_are_acknowledged)
 {
     stall();
