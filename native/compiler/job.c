@@ -145,6 +145,8 @@ static plw_status apply_flags_to_each(plw_compile_job *job, plw_error *error)
         plw_job_for_source(job, (plw_compile_header){job->file_name, job->source}, each, error));
     for (size_t i = 0; i < job->unit_count; i++)
         PLW_TRY(plw_job_for_source(job, job->units[i], &each[i + 1], error));
+    for (size_t i = 0; i <= job->unit_count; i++)
+        each[i].language = plw_job_language(&each[i]);
     return PLW_OK;
 }
 

@@ -3,7 +3,6 @@
 #include "client/cuda/section.h"
 #include "native/backends/compile/files.h"
 #include "native/backends/compile/tool.h"
-#include "native/compiler/flags.h"
 #include "native/compiler/program/image.h"
 #include "native/compiler/program/imports.h"
 #include "native/compiler/program/link.h"
@@ -26,7 +25,6 @@ static plw_status list_sources(plw_program_sources *sources, plw_error *error)
     for (size_t i = 0; i < sources->count; i++) {
         plw_program_source *source = &sources->items[i];
         source->job = job->of_sources[i];
-        source->job.language = plw_job_language(&source->job);
         snprintf(source->object, sizeof source->object, "__plw_object_%zu.o", i);
     }
     return PLW_OK;
