@@ -13,8 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 static const char usage[] =
     "Usage: placewire cc FILE... [-o OUT] [OPTIONS]\n"
     "\n"
@@ -35,7 +33,7 @@ static const char usage[] =
 static plw_status check_output_name(const char *path, plw_error *error)
 {
     if (path && plw_matches("*.@(c|cc|cpp|cxx|cu|cuh|h)", path))
-        return invalid(error, "%s is named like a source, and is not overwritten", path);
+        return plw_fail_invalid(error, "%s is named like a source, and is not overwritten", path);
     return PLW_OK;
 }
 
@@ -52,7 +50,7 @@ static plw_status write_output(const char *path, const plw_buffer *contents, mod
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     bool is_written = file && fwrite(contents->bytes, 1, contents->size, file) == contents->size;
     if ((file && fclose(file) != 0) || !is_written)
-        return invalid(error, "cannot write %s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "cannot write %s: %s", path, strerror(errno));
     return PLW_OK;
 }
 
@@ -99,8 +97,9 @@ static plw_status make_object(plw_cli_program *program, const char *output, plw_
 {
     PLW_TRY(compile(program, output, error));
     if (program->inputs.machine_code.count > 0)
-        return invalid(error, "%s is another compiler's machine code: give it to the last link",
-                       program->inputs.machine_code.items[0]);
+        return plw_fail_invalid(error,
+                                "%s is another compiler's machine code: give it to the last link",
+                                program->inputs.machine_code.items[0]);
     return write_object(&program->inputs.units, output, error);
 }
 
@@ -108,7 +107,7 @@ static plw_status make_objects(plw_cli_program *program, const char *output, plw
 {
     plw_strings all = program->paths;
     if (output && all.count > 1)
-        return invalid(error, "-o names one object, and there are %zu files", all.count);
+        return plw_fail_invalid(error, "-o names one object, and there are %zu files", all.count);
     plw_status status = PLW_OK;
     for (size_t i = 0; status == PLW_OK && i < all.count; i++) {
         char usual[PATH_MAX];
@@ -129,7 +128,7 @@ static plw_status make_module(plw_cli_program *program, const char *output, plw_
         output = with_suffix(basename(program->paths.items[0]), suffix, usual);
     PLW_TRY(plw_cli_program_read(program, error));
     if (program->inputs.units.count != 1)
-        return invalid(error, "-%s takes one source", program->flags.module_suffix);
+        return plw_fail_invalid(error, "-%s takes one source", program->flags.module_suffix);
     PLW_TRY(plw_target_connect(&program->target, error));
     PLW_TRY(plw_cli_program_check_kernels(program, error));
     PLW_TRY(plw_module_text_write(&program->inputs.units, &program->bytes, error));
@@ -158,7 +157,7 @@ static plw_status make_rules(plw_cli_program *program, const char *output, plw_e
 static plw_status make_program(plw_cli_program *program, const char *output, plw_error *error)
 {
     if (program->flags.is_native && plw_matches("*.@(wasm|html)", output))
-        return invalid(error, "--native makes an executable, which %s is not", output);
+        return plw_fail_invalid(error, "--native makes an executable, which %s is not", output);
     PLW_TRY(compile(program, output, error));
     if (program->flags.is_native)
         return plw_native_link(program, output, error);
@@ -180,7 +179,7 @@ static plw_status take_step(plw_cli_program *program, const char *output, plw_er
     PLW_TRY(check_output_name(output, error));
     PLW_TRY(check_output_name(program->flags.rules.file, error));
     if (program->flags.is_native && program->target.url)
-        return invalid(error, "--native builds on this machine, so it takes no --url");
+        return plw_fail_invalid(error, "--native builds on this machine, so it takes no --url");
     program->target.ignores_environment = program->flags.is_native;
     switch (program->flags.step) {
     case PLW_STEP_OBJECTS:

@@ -14,8 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 enum {
     JOBS_MAX = 256,
     USUAL_JOBS_MAX = 8,
@@ -59,8 +57,9 @@ static plw_status read_number(const char *option, uint64_t least, uint64_t most,
     char *end;
     *out = strtoull(optarg, &end, 10);
     if (!isdigit((unsigned char)*optarg) || *end || *out < least || *out > most)
-        return invalid(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
-                       option, least, most, optarg);
+        return plw_fail_invalid(
+            error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", option,
+            least, most, optarg);
     return PLW_OK;
 }
 
@@ -157,11 +156,11 @@ static plw_status open_output(evaluation *state, plw_error *error)
     struct stat status;
     int file = open(state->output, O_RDWR | O_CREAT, 0666);
     if (file < 0 || fstat(file, &status) != 0)
-        return invalid(error, "%s: %s", state->output, strerror(errno));
+        return plw_fail_invalid(error, "%s: %s", state->output, strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return invalid(error, "%s: --output takes a regular file", state->output);
+        return plw_fail_invalid(error, "%s: --output takes a regular file", state->output);
     if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return invalid(error, "%s: another evaluation is writing to it", state->output);
+        return plw_fail_invalid(error, "%s: another evaluation is writing to it", state->output);
     PLW_TRY(plw_node_set(&state->run, "PLACEWIRE_OUTPUT", state->output, error));
     return plw_node_set_number(&state->run, "PLACEWIRE_OUTPUT_DESCRIPTOR", file, error);
 }
@@ -170,9 +169,9 @@ static plw_status open_builds(plw_node_run *run, plw_error *error)
 {
     struct stat status;
     if ((mkdir(run->directory, 0777) != 0 && errno != EEXIST) || stat(run->directory, &status) != 0)
-        return invalid(error, "%s: %s", run->directory, strerror(errno));
+        return plw_fail_invalid(error, "%s: %s", run->directory, strerror(errno));
     if (!S_ISDIR(status.st_mode))
-        return invalid(error, "%s: --builds takes a directory", run->directory);
+        return plw_fail_invalid(error, "%s: --builds takes a directory", run->directory);
     return plw_node_set(run, "PLACEWIRE_BUILDS", run->directory, error);
 }
 

@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 /* After it come the lists of each unit. A list is its count and its items, each terminated. */
 #define OBJECT_MAGIC "\177placewire object 1\n"
 #define WASM_MAGIC "\0asm"
@@ -91,7 +89,7 @@ static plw_status add_object(plw_inputs *inputs, const char *path, const char *b
         if (!unit)
             return plw_fail_memory(error);
         if (!read_unit(&next, bytes + size, unit))
-            return invalid(error, "%s is damaged; build it again", path);
+            return plw_fail_invalid(error, "%s is damaged; build it again", path);
     }
     return PLW_OK;
 }
@@ -104,7 +102,7 @@ static plw_status add_archive(plw_inputs *inputs, const char *path, const plw_bu
         size_t size = strtoul(file->bytes + at + offsetof(struct ar_hdr, ar_size), NULL, 10);
         at += sizeof(struct ar_hdr);
         if (size > file->size - at)
-            return invalid(error, "%s is damaged; build it again", path);
+            return plw_fail_invalid(error, "%s is damaged; build it again", path);
         const char *member = file->bytes + at;
         if (BEGINS(member, size, OBJECT_MAGIC))
             PLW_TRY(add_object(inputs, path, member, size, error));
@@ -146,13 +144,13 @@ static plw_status add_contents(plw_inputs *inputs, const char *path, const plw_b
                                const plw_nvcc_flags *flags, plw_error *error)
 {
     if (is_executable(path, file))
-        return invalid(error, "%s is an executable, and placewire needs the program's sources",
-                       path);
+        return plw_fail_invalid(
+            error, "%s is an executable, and placewire needs the program's sources", path);
     if (BEGINS(file->bytes, file->size, SCRIPT_MAGIC))
-        return invalid(error, "%s is an executable script: run it by itself", path);
+        return plw_fail_invalid(error, "%s is an executable script: run it by itself", path);
     if (BEGINS(file->bytes, file->size, WASM_MAGIC))
-        return invalid(error, "%s is a built program: give it alone to `placewire run`, as a .wasm",
-                       path);
+        return plw_fail_invalid(
+            error, "%s is a built program: give it alone to `placewire run`, as a .wasm", path);
     if (is_built(file)) {
         bool has_machine_code = false;
         PLW_TRY(add_built(inputs, path, file, &has_machine_code, error));

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 #define DELIMITERS ",;\t"
 
 typedef struct column {
@@ -64,16 +62,17 @@ static bool is_blank_from(const plw_strings *cells, size_t first)
 static plw_status check_shape(const header *head, const plw_strings *cells, plw_error *error)
 {
     if (find_column(cells, "name").matches > 0)
-        return invalid(error, "it could be the header, and so could row %zu; keep only one",
-                       head->row);
+        return plw_fail_invalid(
+            error, "it could be the header, and so could row %zu; keep only one", head->row);
     if (!is_blank_from(cells, head->width))
-        return invalid(error,
-                       "it has more cells than the header in row %zu; put a name that holds a "
-                       "comma or a semicolon in double quotes",
-                       head->row);
+        return plw_fail_invalid(
+            error,
+            "it has more cells than the header in row %zu; put a name that holds a "
+            "comma or a semicolon in double quotes",
+            head->row);
     if (cells->count == 1 && head->width > 1 && strpbrk(cells->items[0], DELIMITERS))
-        return invalid(error, "its cells are not separated as those of the header in row %zu are",
-                       head->row);
+        return plw_fail_invalid(
+            error, "its cells are not separated as those of the header in row %zu are", head->row);
     return PLW_OK;
 }
 
@@ -101,10 +100,11 @@ static plw_status enrol(plw_roster *roster, const plw_person *person, plw_error 
 {
     const plw_person *namesake = plw_roster_find(roster, &person->name);
     if (namesake)
-        return invalid(error, "\"%s\" is in row %zu too; give each person a name of their own",
-                       person->name.text, namesake->row);
+        return plw_fail_invalid(error,
+                                "\"%s\" is in row %zu too; give each person a name of their own",
+                                person->name.text, namesake->row);
     if (roster->count == PLW_ROSTER_NAMES_MAX)
-        return invalid(error, "a roster may have at most %d names", PLW_ROSTER_NAMES_MAX);
+        return plw_fail_invalid(error, "a roster may have at most %d names", PLW_ROSTER_NAMES_MAX);
     plw_person *stored = &roster->people[roster->count++];
     *stored = *person;
     return tsearch(stored, &roster->by_name, compare_people) ? PLW_OK : plw_fail_memory(error);
@@ -115,8 +115,8 @@ static plw_status read_row(size_t row, const plw_strings *cells, void *data, plw
     const reading *self = data;
     const header *head = &self->header;
     if (row == head->row && (head->name.matches > 1 || head->group.matches > 1))
-        return invalid(error, "more than one column is headed \"%s\"",
-                       head->name.matches > 1 ? "name" : "group");
+        return plw_fail_invalid(error, "more than one column is headed \"%s\"",
+                                head->name.matches > 1 ? "name" : "group");
     if (row <= head->row || is_blank_from(cells, 0))
         return PLW_OK;
     PLW_TRY(check_shape(head, cells, error));
@@ -124,8 +124,8 @@ static plw_status read_row(size_t row, const plw_strings *cells, void *data, plw
     PLW_TRY(read_cell(cells, head->name, "name", &person.name, error));
     PLW_TRY(read_cell(cells, head->group, "group", &person.group, error));
     if (!*person.name.text)
-        return invalid(error,
-                       "it has no name, but is not empty; fill in the name or clear the row");
+        return plw_fail_invalid(
+            error, "it has no name, but is not empty; fill in the name or clear the row");
     return enrol(self->roster, &person, error);
 }
 
@@ -139,7 +139,7 @@ static plw_status read_people(const plw_buffer *text, char delimiter, header hea
         return plw_fail_memory(error);
     PLW_TRY(plw_spreadsheet_each_row(text, delimiter, read_row, &(reading){head, out}, error));
     if (out->count == 0)
-        return invalid(error, "there are no names below the header in row %zu", head.row);
+        return plw_fail_invalid(error, "there are no names below the header in row %zu", head.row);
     return PLW_OK;
 }
 
@@ -158,7 +158,8 @@ static plw_status read_text(const plw_buffer *text, plw_roster *out, plw_error *
     if (widest == 0 && !is_well_formed)
         return error->status;
     if (widest == 0)
-        return invalid(error, "no column is headed \"name\"; put that word above the names");
+        return plw_fail_invalid(error,
+                                "no column is headed \"name\"; put that word above the names");
     for (size_t i = PLW_COUNT(headers); i-- > 0;) {
         if (headers[i].width == widest)
             PLW_TRY(read_people(text, DELIMITERS[i], headers[i], out, error));

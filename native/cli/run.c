@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 #define MEMORY_MAX (UINT64_C(16) << 30)
 
 enum {
@@ -36,7 +35,7 @@ static plw_status set_memory(plw_node_run *run, const char *text, plw_error *err
 {
     double size = plw_size_parse(text);
     if (!(size >= 1 && size <= MEMORY_MAX))
-        return invalid(error, "--memory takes a size of up to 16GiB, not \"%s\"", text);
+        return plw_fail_invalid(error, "--memory takes a size of up to 16GiB, not \"%s\"", text);
     return plw_node_set_number(run, "PLACEWIRE_MEMORY_BYTES", (uint64_t)size, error);
 }
 
@@ -44,8 +43,8 @@ static plw_status set_timeout(plw_node_run *run, const char *text, plw_error *er
 {
     double seconds = plw_duration_parse(text);
     if (!(seconds > 0 && seconds <= SECONDS_MAX))
-        return invalid(error, "--timeout takes a number of seconds, or a time like 30m, not \"%s\"",
-                       text);
+        return plw_fail_invalid(
+            error, "--timeout takes a number of seconds, or a time like 30m, not \"%s\"", text);
     return plw_node_set_number(run, "PLACEWIRE_TIMEOUT_MS", (uint64_t)(seconds * 1000), error);
 }
 
@@ -53,9 +52,9 @@ static plw_status set_directory(plw_node_run *run, const char *path, plw_error *
 {
     struct stat status;
     if (run->directory)
-        return invalid(error, "--dir can be given only once");
+        return plw_fail_invalid(error, "--dir can be given only once");
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return invalid(error, "--dir takes a directory, and \"%s\" is none", path);
+        return plw_fail_invalid(error, "--dir takes a directory, and \"%s\" is none", path);
     run->directory = path;
     return plw_node_set(run, "PLACEWIRE_DIRECTORY", path, error);
 }
@@ -87,12 +86,12 @@ static plw_status obtain(plw_cli_program *program, plw_error *error)
 {
     const char *first = program->paths.items[0];
     if (program->flags.cc_only)
-        return invalid(error, "%s is for `placewire cc`", program->flags.cc_only);
+        return plw_fail_invalid(error, "%s is for `placewire cc`", program->flags.cc_only);
     if (program->paths.count == 1 && fnmatch("*.wasm", first, 0) == 0) {
         const plw_strings *settings = &program->flags.settings;
         if (settings->count > 0 || program->flags.first_headers.count > 0)
-            return invalid(error, "%s is built already, so give %s to `placewire cc`", first,
-                           settings->count > 0 ? settings->items[0] : "-include");
+            return plw_fail_invalid(error, "%s is built already, so give %s to `placewire cc`",
+                                    first, settings->count > 0 ? settings->items[0] : "-include");
         PLW_TRY(plw_read_file(first, PROGRAM_MAX, &program->bytes, error));
         return plw_target_find(&program->target, error);
     }

@@ -10,8 +10,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 #define CLEAR_SCREEN "\033[H\033[J"
 
 static const char usage[] =
@@ -203,13 +201,15 @@ static plw_status end_all(const request *asked, const plw_census *census, plw_er
 {
     for (size_t i = 0; i < asked->ids.count; i++) {
         if (!has_id(census->sessions, asked->ids.items[i]))
-            return invalid(error,
-                           "no session has the id \"%.60s\", so none was ended; `placewire "
-                           "sessions` lists the ids, and --token takes a name",
-                           asked->ids.items[i]);
+            return plw_fail_invalid(
+                error,
+                "no session has the id \"%.60s\", so none was ended; `placewire "
+                "sessions` lists the ids, and --token takes a name",
+                asked->ids.items[i]);
     }
     if (!census->sessions->child)
-        return invalid(error, "no session has a token named \"%.200s\"", asked->token_name);
+        return plw_fail_invalid(error, "no session has a token named \"%.200s\"",
+                                asked->token_name);
     const cJSON *session;
     cJSON_ArrayForEach (session, census->sessions) {
         PLW_TRY(plw_census_end(&asked->url, session, error));

@@ -4,8 +4,6 @@
 #include <iconv.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 static bool begins_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -42,7 +40,7 @@ plw_status plw_spreadsheet_decode(const char *bytes, size_t size, plw_buffer *te
     if (text->failed)
         return plw_fail_memory(error);
     if (!is_text || strlen(plw_buffer_text(text)) != text->size)
-        return invalid(error, "it is not a text file; save the sheet as \"CSV UTF-8\"");
+        return plw_fail_invalid(error, "it is not a text file; save the sheet as \"CSV UTF-8\"");
     return PLW_OK;
 }
 
@@ -90,10 +88,11 @@ plw_status plw_spreadsheet_each_row(const plw_buffer *text, char delimiter, plw_
         csv_parse(&parser, text->bytes, text->size, on_cell, on_row_end, &self) == text->size &&
         csv_fini(&parser, on_cell, on_row_end, &self) == 0;
     if (self.status == PLW_OK && !is_whole)
-        self.status = csv_error(&parser) == CSV_EPARSE
-                          ? invalid(error, "a quote is out of place or not closed; a cell that "
-                                           "holds quotes is written \"Ada \"\"A\"\" King\"")
-                          : plw_fail_memory(error);
+        self.status =
+            csv_error(&parser) == CSV_EPARSE
+                ? plw_fail_invalid(error, "a quote is out of place or not closed; a cell that "
+                                          "holds quotes is written \"Ada \"\"A\"\" King\"")
+                : plw_fail_memory(error);
     csv_free(&parser);
     plw_strings_free(&self.cells);
     return self.status == PLW_OK ? PLW_OK : plw_error_prefix(error, "row %zu", self.row);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 static const char usage[] =
     "Usage: placewire token add NAME [OPTIONS]            Make a token\n"
     "       placewire token import ROSTER.csv [OPTIONS]   Make one for each new name, and print "
@@ -88,7 +86,7 @@ static plw_status read_option(invocation *self, int option, plw_error *error)
         return PLW_OK;
     case 'G':
         if (self->group)
-            return invalid(error, "--group can be given only once");
+            return plw_fail_invalid(error, "--group can be given only once");
         self->group = optarg;
         return PLW_OK;
     case 'u':
@@ -153,7 +151,7 @@ static plw_status read_group(invocation *self, plw_error *error)
     if (self->call.operand)
         return plw_changes_set_text(self->call.changes, "group", group.text, error);
     self->call.group = group;
-    return *group.text ? PLW_OK : invalid(error, "--group is empty");
+    return *group.text ? PLW_OK : plw_fail_invalid(error, "--group is empty");
 }
 
 static plw_status read_arguments(int argc, char **argv, invocation *self, plw_error *error)
@@ -204,7 +202,7 @@ static plw_status run(invocation *self, plw_error *error)
     plw_token_call *call = &self->call;
     const char *path = self->path ? self->path : self->config.tokens;
     if (!path)
-        return invalid(error, "give --tokens FILE, or a --config that has \"tokens\"");
+        return plw_fail_invalid(error, "give --tokens FILE, or a --config that has \"tokens\"");
     PLW_TRY(plw_token_file_open(&call->file, path, self->verb->traits & ADDS_TOKENS, error));
     PLW_TRY(self->verb->run(call, error));
     if (call->handout.text.failed)

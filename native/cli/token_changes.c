@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 static plw_status set(cJSON *object, const char *key, cJSON *value, plw_error *error)
 {
     return plw_entry_set(object, key, value) ? PLW_OK : plw_fail_memory(error);
@@ -27,12 +25,13 @@ plw_status plw_changes_set_expiry(cJSON *changes, const char *when, plw_error *e
     if (seconds >= 1 && seconds <= SECONDS_MAX)
         end = now + (time_t)seconds;
     else if (!plw_time_parse(when, &end))
-        return invalid(error,
-                       "--expires takes 12h, 30d, 1y, 2027-06-30, \"2027-06-30 17:00\" (UTC) or "
-                       "never, and not \"%.60s\"",
-                       when);
+        return plw_fail_invalid(
+            error,
+            "--expires takes 12h, 30d, 1y, 2027-06-30, \"2027-06-30 17:00\" (UTC) or "
+            "never, and not \"%.60s\"",
+            when);
     if (end <= now)
-        return invalid(error, "--expires %.60s is in the past", when);
+        return plw_fail_invalid(error, "--expires %.60s is in the past", when);
     char text[PLW_TIME_TEXT_SIZE];
     return plw_changes_set_text(changes, "expires", plw_time_text(end, text), error);
 }
@@ -46,7 +45,7 @@ static plw_status add_to_list(cJSON *changes, const char *key, const char *item,
         PLW_TRY(set(changes, key, removes ? cJSON_CreateNull() : cJSON_CreateArray(), error));
     cJSON *list = plw_entry_get(changes, key);
     if (removes != (bool)cJSON_IsNull(list))
-        return invalid(error, "\"%s\" does not go with other %s", no_list, key);
+        return plw_fail_invalid(error, "\"%s\" does not go with other %s", no_list, key);
     bool is_added = removes || cJSON_AddItemToArray(list, cJSON_CreateString(item));
     return is_added ? PLW_OK : plw_fail_memory(error);
 }
@@ -100,7 +99,7 @@ plw_status plw_changes_add_limit(cJSON *changes, char *setting, plw_error *error
     /* It stands in for "default" while the key is checked. */
     static const char FITS_EVERY_LIMIT[] = "1048576";
     if (!strchr(setting, '='))
-        return invalid(error, "--limit takes KEY=VALUE, and not \"%.60s\"", setting);
+        return plw_fail_invalid(error, "--limit takes KEY=VALUE, and not \"%.60s\"", setting);
     char *key = strsep(&setting, "=");
     const char *value = setting;
     const char *section = strchr(key, '.') ? strsep(&key, ".") : NULL;

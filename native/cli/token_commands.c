@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 #define DEFAULT_EXPIRY "90d"
 
 typedef plw_status entry_action(plw_token_call *call, cJSON *entry, plw_error *error);
@@ -49,7 +47,8 @@ static plw_status act_on_chosen(plw_token_call *call, entry_action *act, plw_err
     if (call->operand) {
         cJSON *entry = plw_token_file_find(&call->file, call->operand);
         if (!entry)
-            return invalid(error, "%s has no token \"%.200s\"", call->file.path, call->operand);
+            return plw_fail_invalid(error, "%s has no token \"%.200s\"", call->file.path,
+                                    call->operand);
         return act(call, entry, error);
     }
     bool is_for_all = !*call->group.text, has_acted = false;
@@ -61,8 +60,8 @@ static plw_status act_on_chosen(plw_token_call *call, entry_action *act, plw_err
         }
     }
     if (!has_acted && !is_for_all)
-        return invalid(error, "%s has no token in the group \"%s\"", call->file.path,
-                       call->group.text);
+        return plw_fail_invalid(error, "%s has no token in the group \"%s\"", call->file.path,
+                                call->group.text);
     return PLW_OK;
 }
 
@@ -101,7 +100,7 @@ plw_status plw_token_add(plw_token_call *call, plw_error *error)
     if (plw_typed_name_read(call->operand, &person.name, error) != PLW_OK)
         return plw_error_prefix(error, "name");
     if (plw_token_file_find(&call->file, person.name.text))
-        return invalid(error, "\"%s\": another token has that name", person.name.text);
+        return plw_fail_invalid(error, "\"%s\": another token has that name", person.name.text);
     PLW_TRY(ensure_expiry(call, error));
     PLW_TRY(create_entry(call, &person, error));
     plw_buffer_printf(&call->report, "placewire: \"%s\" expires %s.\n", person.name.text,
@@ -128,11 +127,11 @@ static plw_status pass_over(plw_token_call *call, const plw_person *person, cons
                             plw_error *error)
 {
     if (strcmp(plw_entry_name(entry, "name").text, person->name.text) != 0)
-        return invalid(error,
-                       "%s: row %zu: \"%s\" may or may not be the token \"%s\"; spell it the same, "
-                       "or give it another name",
-                       call->operand, person->row, person->name.text,
-                       plw_entry_text(entry, "name"));
+        return plw_fail_invalid(
+            error,
+            "%s: row %zu: \"%s\" may or may not be the token \"%s\"; spell it the same, "
+            "or give it another name",
+            call->operand, person->row, person->name.text, plw_entry_text(entry, "name"));
     if (*person->group.text &&
         strcmp(plw_entry_name(entry, "group").folded, person->group.folded) != 0)
         report(call, entry,
@@ -169,7 +168,7 @@ static plw_status import_people(plw_token_call *call, const plw_roster *roster, 
 plw_status plw_token_import(plw_token_call *call, plw_error *error)
 {
     if (call->handout.prefix.size == 0)
-        return invalid(error, "give --url, the server's address as its users reach it");
+        return plw_fail_invalid(error, "give --url, the server's address as its users reach it");
     plw_buffer bytes = {0};
     plw_roster roster = {0};
     plw_status status = plw_read_file(call->operand, PLW_ROSTER_BYTES_MAX, &bytes, error);
@@ -260,8 +259,9 @@ static plw_status update(plw_token_call *call, cJSON *entry, plw_error *error)
 plw_status plw_token_update(plw_token_call *call, plw_error *error)
 {
     if (!call->changes->child)
-        return invalid(error, "say what to change: --expires, --device, --grant, --limit, --note "
-                              "or, after a name, --group");
+        return plw_fail_invalid(error,
+                                "say what to change: --expires, --device, --grant, --limit, --note "
+                                "or, after a name, --group");
     write_headings(&call->report);
     return act_on_chosen(call, update, error);
 }

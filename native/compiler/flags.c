@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 typedef enum value_need {
     NO_VALUE,
     /* It follows an equals sign or a flag of one letter, or is the next word. */
@@ -46,9 +44,9 @@ plw_status plw_job_add_define(plw_compile_job *job, const char *define, plw_erro
     if (size > 0 && plw_matches("(*([[:alnum:]_,. ]))?(=*)", define + size))
         size += strcspn(define + size, "=");
     if (size == 0 || (define[size] && define[size] != '='))
-        return invalid(error, "the define \"%.60s\" is not NAME or NAME=VALUE", define);
+        return plw_fail_invalid(error, "the define \"%.60s\" is not NAME or NAME=VALUE", define);
     if (define[strlen(define) - 1] == '\\')
-        return invalid(error, "the define \"%.60s\" ends with a backslash", define);
+        return plw_fail_invalid(error, "the define \"%.60s\" ends with a backslash", define);
     if (plw_matches("CUDA_API_PER_THREAD_DEFAULT_STREAM?(=*)", define))
         job->has_stream_per_thread = true;
     return append(&job->defines, &job->define_count, define, error);
@@ -62,7 +60,7 @@ static plw_status add_define(const char *define, plw_compile_job *job, plw_error
 static plw_status add_undefine(const char *name, plw_compile_job *job, plw_error *error)
 {
     if (!*name || name[identifier_size(name)])
-        return invalid(error, "-U takes a macro's name, not \"%.60s\"", name);
+        return plw_fail_invalid(error, "-U takes a macro's name, not \"%.60s\"", name);
     return append(&job->undefines, &job->undefine_count, name, error);
 }
 
@@ -114,7 +112,8 @@ static plw_status undefine(const plw_flag *flag, plw_compile_job *job, plw_error
 static plw_status include(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
     if (!*flag->value || strpbrk(flag->value, "\"\\"))
-        return invalid(error, "-include takes a header's name, not \"%.60s\"", flag->value);
+        return plw_fail_invalid(error, "-include takes a header's name, not \"%.60s\"",
+                                flag->value);
     return append(&job->includes, &job->include_count, flag->value, error);
 }
 
@@ -123,8 +122,8 @@ static plw_status read_truth(const plw_flag *flag, const char *when, bool *out, 
 {
     if (!plw_matches("@(true|false)", flag->value)) {
         const char *name = flag->word + strspn(flag->word, "-");
-        return invalid(error, "--%.*s takes true or false, not \"%.60s\"", (int)strcspn(name, "="),
-                       name, flag->value);
+        return plw_fail_invalid(error, "--%.*s takes true or false, not \"%.60s\"",
+                                (int)strcspn(name, "="), name, flag->value);
     }
     *out = strcmp(flag->value, when) == 0;
     return PLW_OK;
@@ -171,8 +170,8 @@ static plw_status set_standard(const plw_flag *flag, plw_compile_job *job, plw_e
     else if (plw_matches("@(c|gnu)++@(2a|20)", flag->value))
         job->standard = 20;
     else if (!plw_matches("@(c|gnu)@(99|11|17|18)", flag->value))
-        return invalid(error, "-std takes c++03, c++11, c++14, c++17 or c++20, not \"%.60s\"",
-                       flag->value);
+        return plw_fail_invalid(
+            error, "-std takes c++03, c++11, c++14, c++17 or c++20, not \"%.60s\"", flag->value);
     return PLW_OK;
 }
 
@@ -185,15 +184,15 @@ static plw_status set_language(const plw_flag *flag, plw_compile_job *job, plw_e
     else if (strcmp(flag->value, "c") == 0)
         job->language = PLW_LANGUAGE_C;
     else
-        return invalid(error, "-x takes c, c++ or cu, not \"%.60s\"", flag->value);
+        return plw_fail_invalid(error, "-x takes c, c++ or cu, not \"%.60s\"", flag->value);
     return PLW_OK;
 }
 
 static plw_status set_default_stream(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
     if (!plw_matches("@(legacy|null|per-thread)", flag->value))
-        return invalid(error, "-default-stream takes legacy or per-thread, not \"%.60s\"",
-                       flag->value);
+        return plw_fail_invalid(error, "-default-stream takes legacy or per-thread, not \"%.60s\"",
+                                flag->value);
     job->has_stream_per_thread = strcmp(flag->value, "per-thread") == 0;
     return PLW_OK;
 }
@@ -292,8 +291,8 @@ static plw_status check_warning_kinds(const plw_flag *flag, plw_compile_job *job
     (void)job;
     if (plw_matches("[a-z]+([a-z,=-])", flag->value))
         return PLW_OK;
-    return invalid(error, "-Werror takes kinds of warnings, such as all-warnings, not \"%.60s\"",
-                   flag->value);
+    return plw_fail_invalid(
+        error, "-Werror takes kinds of warnings, such as all-warnings, not \"%.60s\"", flag->value);
 }
 
 static plw_status pass_to_assembler(const plw_flag *flag, plw_compile_job *job, plw_error *error)
@@ -385,7 +384,7 @@ plw_status plw_flag_read(const char *const *words, size_t count, plw_flag *flag,
     flag->kind = flag->rule->kind;
     flag->word_count = flag->rule->need == VALUE && !flag->value ? 2 : 1;
     if (flag->word_count > count)
-        return invalid(error, "a value must follow %s", flag->word);
+        return plw_fail_invalid(error, "a value must follow %s", flag->word);
     if (flag->word_count == 2)
         flag->value = words[1];
     return PLW_OK;
@@ -394,7 +393,7 @@ plw_status plw_flag_read(const char *const *words, size_t count, plw_flag *flag,
 plw_status plw_flag_apply(const plw_flag *flag, plw_compile_job *job, plw_error *error)
 {
     if (!flag->rule)
-        return invalid(error, "the flag \"%.60s\" is not known", flag->word);
+        return plw_fail_invalid(error, "the flag \"%.60s\" is not known", flag->word);
     if (flag->rule->apply)
         return flag->rule->apply(flag, job, error);
     /* A library that a program does use shows as its missing functions. */

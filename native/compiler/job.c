@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 enum {
     FILE_NAME_MAX = 255,
     LINE_MAX_BYTES = 4096,
@@ -57,8 +55,9 @@ static plw_status read_file_name(plw_buffer *name, const char **out, plw_error *
 {
     if (name->size == 0 || name->size > FILE_NAME_MAX || has_control_character(name) ||
         strchr(name->bytes, '"'))
-        return invalid(error, "a file name is 1 to %d bytes, with no quote or control character",
-                       FILE_NAME_MAX);
+        return plw_fail_invalid(error,
+                                "a file name is 1 to %d bytes, with no quote or control character",
+                                FILE_NAME_MAX);
     for (char *separator = name->bytes; (separator = strchr(separator, '\\'));)
         *separator = '/';
     *out = name->bytes;
@@ -69,10 +68,10 @@ static plw_status check_line(const plw_buffer *line, const char *what, size_t co
                              plw_error *error)
 {
     if (line->size == 0 || line->size > LINE_MAX_BYTES || has_control_character(line))
-        return invalid(error, "%s is one line of 1 to %d bytes", what, LINE_MAX_BYTES);
+        return plw_fail_invalid(error, "%s is one line of 1 to %d bytes", what, LINE_MAX_BYTES);
     if (count == LIST_MAX)
-        return invalid(error, "a compile takes at most %d of each: kernels, defines and flags",
-                       LIST_MAX);
+        return plw_fail_invalid(
+            error, "a compile takes at most %d of each: kernels, defines and flags", LIST_MAX);
     return PLW_OK;
 }
 
@@ -104,8 +103,8 @@ static plw_status add_linked(const plw_compile_job *given, const char *name, plw
     while (i < given->header_count && strcmp(given->headers[i].name, name) != 0)
         i++;
     if (i == given->header_count)
-        return invalid(error, PLW_LINK_WITH_FLAG " names \"%.60s\", which is not among the headers",
-                       name);
+        return plw_fail_invalid(
+            error, PLW_LINK_WITH_FLAG " names \"%.60s\", which is not among the headers", name);
     plw_compile_job *grown = plw_array_grow((void *)job->linked, job->linked_count, sizeof *job);
     if (!grown)
         return plw_fail_memory(error);
@@ -170,13 +169,13 @@ static plw_status add_file(const plw_compile_header **files, size_t *count, cons
     if (strncmp(file.name, "./", 2) == 0)
         file.name += 2;
     if (!stays_in_its_directory(file.name))
-        return invalid(error, "the %s name \"%s\" is not a relative path without \"..\"", noun,
-                       file.name);
+        return plw_fail_invalid(error, "the %s name \"%s\" is not a relative path without \"..\"",
+                                noun, file.name);
     if (*count == LIST_MAX)
-        return invalid(error, "a compile takes at most %d %ss", LIST_MAX, noun);
+        return plw_fail_invalid(error, "a compile takes at most %d %ss", LIST_MAX, noun);
     for (size_t i = 0; i < *count; i++) {
         if (strcmp((*files)[i].name, file.name) == 0)
-            return invalid(error, "the %s \"%s\" is given twice", noun, file.name);
+            return plw_fail_invalid(error, "the %s \"%s\" is given twice", noun, file.name);
     }
     plw_compile_header *grown = plw_array_grow((void *)*files, *count, sizeof file);
     if (!grown)
@@ -190,7 +189,7 @@ static plw_status set_last_text(const plw_compile_header *files, size_t count,
                                 const plw_buffer *text, plw_error *error)
 {
     if (count == 0)
-        return invalid(error, "a file's text came without its name");
+        return plw_fail_invalid(error, "a file's text came without its name");
     plw_compile_header *last = (plw_compile_header *)&files[count - 1];
     return read_text(text, last->name, &last->text, error);
 }

@@ -13,8 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define refuse(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 static plw_status choose(const plw_config *config, char path[PATH_MAX], plw_error *error)
 {
     const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -25,7 +23,7 @@ static plw_status choose(const plw_config *config, char path[PATH_MAX], plw_erro
     else if (home && *home == '/')
         snprintf(path, PATH_MAX, "%s/.cache/placewire", home);
     else
-        return refuse(error, "neither XDG_CACHE_HOME nor HOME is set");
+        return plw_fail_invalid(error, "neither XDG_CACHE_HOME nor HOME is set");
     return PLW_OK;
 }
 
@@ -84,23 +82,23 @@ static plw_status check_access(const plw_config *config, const char *path, int d
 {
     struct stat found;
     if (fstat(directory, &found) != 0 || faccessat(directory, ".", W_OK, 0) != 0)
-        return refuse(error, "%.300s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "%.300s: %s", path, strerror(errno));
     if (found.st_uid != geteuid() || (found.st_mode & (S_IWGRP | S_IWOTH)))
-        return refuse(error, "%.300s can be changed by another user", path);
+        return plw_fail_invalid(error, "%.300s can be changed by another user", path);
     if (!is_shut_to_helpers(config, path))
-        return refuse(error, "%.300s lies in a directory that sessions may read", path);
+        return plw_fail_invalid(error, "%.300s lies in a directory that sessions may read", path);
     return PLW_OK;
 }
 
 plw_status plw_cache_directory_open(const plw_config *config, int *descriptor, plw_error *error)
 {
     if (!plw_config_confines(config) || !plw_mechanisms_suffice(plw_mechanisms_find()))
-        return refuse(error, "without confinement, any session could change it");
+        return plw_fail_invalid(error, "without confinement, any session could change it");
     char path[PATH_MAX];
     PLW_TRY(choose(config, path, error));
     int directory = make_with_parents(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (directory < 0)
-        return refuse(error, "%.300s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "%.300s: %s", path, strerror(errno));
     plw_status status = check_access(config, path, directory, error);
     if (status == PLW_OK)
         *descriptor = directory;

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 /* OpenSSL would otherwise ask at the terminal, and stop the server meanwhile. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL fixes the type. */
 static int give_no_password(char *password, int size, int is_writing, void *data)
@@ -22,15 +20,16 @@ static plw_status read_files(SSL_CTX *holder, const plw_tls_config *files, plw_e
 {
     SSL_CTX_set_default_passwd_cb(holder, give_no_password);
     if (!SSL_CTX_use_certificate_chain_file(holder, files->certificate))
-        return invalid(error, "%s: cannot read a PEM certificate: %s", files->certificate,
-                       plw_tls_reason());
+        return plw_fail_invalid(error, "%s: cannot read a PEM certificate: %s", files->certificate,
+                                plw_tls_reason());
     if (!SSL_CTX_use_PrivateKey_file(holder, files->key, SSL_FILETYPE_PEM) ||
         !SSL_CTX_check_private_key(holder))
-        return invalid(error, "%s: it must be the PEM key of %s, without a password: %s",
-                       files->key, files->certificate, plw_tls_reason());
+        return plw_fail_invalid(error, "%s: it must be the PEM key of %s, without a password: %s",
+                                files->key, files->certificate, plw_tls_reason());
     if (X509_cmp_current_time(X509_get0_notAfter(SSL_CTX_get0_certificate(holder))) < 0)
-        return invalid(error, "%s: the certificate has expired, so every client would refuse it",
-                       files->certificate);
+        return plw_fail_invalid(error,
+                                "%s: the certificate has expired, so every client would refuse it",
+                                files->certificate);
     return PLW_OK;
 }
 
@@ -40,8 +39,9 @@ plw_status plw_certificate_load(plw_certificate *certificate, const plw_tls_conf
     if (!files->certificate && !files->key)
         return PLW_OK;
     if (!files->certificate || !files->key)
-        return invalid(error, "TLS needs both a certificate and its key (--tls-certificate and "
-                              "--tls-key, or tls.certificate and tls.key)");
+        return plw_fail_invalid(error,
+                                "TLS needs both a certificate and its key (--tls-certificate and "
+                                "--tls-key, or tls.certificate and tls.key)");
     ERR_clear_error();
     SSL_CTX *holder = SSL_CTX_new(TLS_server_method());
     plw_status status = holder ? read_files(holder, files, error) : plw_fail_memory(error);

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 enum {
     CONFIG_VERSION = 1
 };
@@ -62,10 +60,11 @@ plw_status plw_config_allow_origin(plw_config *config, const char *origin, plw_e
     const char *host = strstr(origin, "://");
     const char *end = host ? host + 3 + strcspn(host + 3, "/") : NULL;
     if (!host || end == host + 3 || strlen(end) > 1 || strchr(origin, '*'))
-        return invalid(error,
-                       "\"%.200s\" is not an origin, which is a scheme, a host and perhaps a port: "
-                       "https://example.org",
-                       origin);
+        return plw_fail_invalid(
+            error,
+            "\"%.200s\" is not an origin, which is a scheme, a host and perhaps a port: "
+            "https://example.org",
+            origin);
     size_t length = length_without_default_port(origin, (size_t)(end - origin));
     return plw_strings_add(&config->allowed_origins, origin, length, error);
 }
@@ -76,8 +75,8 @@ plw_status plw_config_set_server_id(plw_config *config, const char *id, plw_erro
     while (id && isalnum((unsigned char)id[length]))
         length++;
     if (length == 0 || length > PLW_SERVER_ID_MAX || id[length])
-        return invalid(error, "a server's id is 1 to %d letters and digits, such as gpu0",
-                       PLW_SERVER_ID_MAX);
+        return plw_fail_invalid(error, "a server's id is 1 to %d letters and digits, such as gpu0",
+                                PLW_SERVER_ID_MAX);
     memcpy(config->server_id, id, length + 1);
     return PLW_OK;
 }

@@ -17,7 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 #define unavailable(runtime, ...)                                                                  \
     plw_error_set(&(runtime)->failure, PLW_ERROR_BACKEND_UNAVAILABLE, __VA_ARGS__)
 
@@ -251,16 +250,16 @@ static plw_status add_file(plw_inventory *inventory, const char *name, const cha
                            const struct stat *file, plw_error *error)
 {
     if (inventory->file_count == PLW_FILES_MAX)
-        return invalid(error, "a server publishes at most %d files", PLW_FILES_MAX);
+        return plw_fail_invalid(error, "a server publishes at most %d files", PLW_FILES_MAX);
     if (strlen(name) > PLW_FILE_NAME_MAX)
-        return invalid(error, "a name has at most %d bytes", PLW_FILE_NAME_MAX);
+        return plw_fail_invalid(error, "a name has at most %d bytes", PLW_FILE_NAME_MAX);
     for (uint32_t i = 0; i < inventory->file_count; i++) {
         if (strcmp(inventory->files[i].name, name) == 0)
-            return invalid(error, "the name \"%s\" is given twice", name);
+            return plw_fail_invalid(error, "the name \"%s\" is given twice", name);
     }
     plw_file_entry *entry = &inventory->files[inventory->file_count++];
     if (!realpath(path, entry->path) || access(entry->path, R_OK) != 0)
-        return invalid(error, "%s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "%s: %s", path, strerror(errno));
     snprintf(entry->name, sizeof entry->name, "%s", name);
     entry->size = (uint64_t)file->st_size;
     return PLW_OK;
@@ -277,7 +276,7 @@ static plw_status add_directory(plw_inventory *inventory, const char *name, cons
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, alphasort);
     if (count < 0)
-        return invalid(error, "%s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "%s: %s", path, strerror(errno));
     plw_status status = PLW_OK;
     for (int i = 0; i < count; i++) {
         char inner_name[PATH_MAX], inner_path[PATH_MAX];
@@ -297,11 +296,11 @@ static plw_status publish(plw_inventory *inventory, const char *name, const char
 {
     struct stat file;
     if (stat(path, &file) != 0)
-        return invalid(error, "%s: %s", path, strerror(errno));
+        return plw_fail_invalid(error, "%s: %s", path, strerror(errno));
     if (S_ISDIR(file.st_mode))
         return add_directory(inventory, name, path, error);
     if (!S_ISREG(file.st_mode))
-        return invalid(error, "%s is neither a regular file nor a directory", path);
+        return plw_fail_invalid(error, "%s is neither a regular file nor a directory", path);
     return add_file(inventory, name, path, &file, error);
 }
 

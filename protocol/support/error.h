@@ -49,6 +49,8 @@ typedef struct plw_error {
 #define plw_fail_because(error, why, status, ...)                                                  \
     (plw_error_set(error, status, __VA_ARGS__), (error)->reason = (why), (status))
 
+#define plw_fail_invalid(error, ...) plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
+
 #define plw_fail_memory(error) plw_fail(error, PLW_ERROR_OUT_OF_MEMORY, "out of host memory")
 
 void plw_error_set(plw_error *error, plw_status status, const char *format, ...) PLW_PRINTF(3);
