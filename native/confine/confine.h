@@ -36,6 +36,7 @@ typedef struct plw_confinement {
     bool executes; /* may call exec */
     /* May make a local socket and name it, though never connect or accept. Not with `tcp_port`. */
     bool names_sockets;
+    bool has_no_timers; /* of POSIX, whose SIGCONT could end a pause */
     /* If not zero, it may connect to this TCP port of any host, by address: there is no DNS. Below
      * Landlock ABI 4 that opens every port. */
     uint16_t tcp_port;

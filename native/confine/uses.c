@@ -100,6 +100,8 @@ static void keep_in_sight(filter *building, const plw_confinement *confinement)
         refuse(building, SCMP_SYS(fork));
         refuse(building, SCMP_SYS(vfork));
     }
+    if (confinement->has_no_timers)
+        refuse(building, SCMP_SYS(timer_create));
     if (!confinement->executes) {
         refuse(building, SCMP_SYS(execve));
         refuse(building, SCMP_SYS(execveat));

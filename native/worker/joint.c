@@ -7,6 +7,46 @@
 #include "native/worker/wait.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
+
+/* Linux has had it since 6.1, and some C libraries do not name it yet. */
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20
+};
+
+static void touch(const volatile char *bytes, uint64_t size, uint64_t step)
+{
+    for (uint64_t offset = 0; offset < size; offset += step)
+        (void)bytes[offset];
+}
+
+/* With huge pages, as cpu's other memory has, and with no fault left for the first kernel. Shared
+ * memory gets them only when asked, at an aligned address, and where it has some page already. */
+static void *map_whole(int file, uint64_t size)
+{
+    uint64_t page = (uint64_t)getpagesize(), length = (size + page - 1) / page * page;
+    char *room =
+        mmap(NULL, length + HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return MAP_FAILED;
+    uint64_t head = -(uintptr_t)room % HUGE_PAGE_BYTES;
+    char *bytes =
+        mmap(room + head, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+    if (bytes == MAP_FAILED) {
+        munmap(room, length + HUGE_PAGE_BYTES);
+        return MAP_FAILED;
+    }
+    munmap(room, head);
+    munmap(bytes + length, HUGE_PAGE_BYTES - head);
+    touch(bytes, size, HUGE_PAGE_BYTES);
+    madvise(bytes, length, MADV_COLLAPSE);
+    touch(bytes, size, page);
+    return bytes;
+}
 
 static void let_go(uint64_t key)
 {
@@ -28,9 +68,7 @@ static plw_status map(plw_msg_create_joint asked, void **out)
     plw_control_message message;
     if (plw_control_receive(PLW_WORKER_CONTROL_FD, &message, true) != PLW_CONTROL_RECEIVED)
         plw_worker_abort(PLW_ERROR_DEVICE_LOST, "the session's worker cannot reach the server");
-    /* Else the first kernel would be timed with a fault for each page. */
-    *out = mmap(NULL, asked.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-                message.descriptors[0], 0);
+    *out = map_whole(message.descriptors[0], asked.size);
     plw_control_close_descriptors(&message);
     if (*out != MAP_FAILED)
         return PLW_OK;

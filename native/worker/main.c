@@ -42,6 +42,8 @@ static void enter_confinement(plw_confinement *confinement)
             plw_helper_allow_runtime(confinement, runtime->backend,
                                      *runtime->path ? runtime->path : NULL);
     }
+    /* A driver may need them. */
+    confinement->has_no_timers = inventory->device_count == 1;
     for (uint32_t i = 0; i < inventory->file_count; i++)
         plw_confinement_allow(confinement, PLW_PATH_READ, inventory->files[i].path);
     plw_worker_insist(plw_helper_enter(confinement, &plw_command_error));

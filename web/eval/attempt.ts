@@ -56,7 +56,7 @@ export class Attempt {
 
   async judge(source: string): Promise<Outcome> {
     let rejection = await this.#runAll(source).catch(Rejection.of);
-    await this.#contestant?.close();
+    void this.#contestant?.close();
     rejection = await this.#addChecks(rejection);
     rejection ??= await this.#timeBaseline().catch(Rejection.of);
     const at = rejection && this.#case;
@@ -81,14 +81,14 @@ export class Attempt {
     const seat = await seats.take(target);
     const rules = { label: String(seed), seconds: problem.seconds, isCompared: true, isAlone };
     const contestant = (this.#contestant = new Contestant(this.#setting, seat, rules));
-    const hostHalf = await contestant.compile(() => seat.build(source, problem.entry));
-    this.#hostHalf = hostHalf;
-    if (!isTrusted) this.#checked = new CheckedRuns(this.#setting, hostHalf, rules.label);
-    await contestant.load(hostHalf, isTrusted || problem.allowsCublas);
+    const building = contestant.compile(() => seat.build(source, problem.entry));
+    if (!isTrusted) this.#checked = new CheckedRuns(this.#setting, building, rules.label);
+    this.#hostHalf = await building;
+    await contestant.load(this.#hostHalf, isTrusted || problem.allowsCublas);
 
     for (const wanted of [...problem.tests, ...problem.benchmarks]) {
       const isBenchmark = problem.benchmarks.includes(wanted);
-      if (isBenchmark) await baseline?.open();
+      if (isBenchmark) await baseline?.open(seat.serverId);
       await device.run(isAlone || isBenchmark || isLarge(wanted), () =>
         contestant.orClose(() => this.#runCase(contestant, wanted, isBenchmark)),
       );
@@ -150,7 +150,8 @@ export class Attempt {
     const { baseline } = this.#terms;
     const lacking = this.#measurements.filter((each) => !each.baseline);
     if (!baseline || lacking.length === 0) return;
-    const timings = await baseline.timeAlone(lacking.map(({ wanted }) => wanted));
+    const cases = lacking.map(({ wanted }) => wanted);
+    const timings = await baseline.timeAlone(cases, this.#contestant!.seat.serverId);
     lacking.forEach((each, i) => (each.baseline = timings[i]));
   }
 }

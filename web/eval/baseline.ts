@@ -22,7 +22,8 @@ export class Baseline {
   readonly #hostHalf: HostHalf;
   readonly #opening = new Lock();
   readonly #stableTimes = new Map<Case, number[]>();
-  #warm: Contestant | undefined;
+  /** By the ids of their servers. */
+  readonly #warm = new Map<string, Contestant>();
 
   /** It has been judged, and so is not checked again. */
   constructor(setting: Setting, hostHalf: HostHalf) {
@@ -30,27 +31,28 @@ export class Baseline {
     this.#hostHalf = hostHalf;
   }
 
-  /** Gives it a session of its own, if the server has room. */
-  open(): Promise<void> {
+  /** Gives it a session of its own on a submission's server, if that has room. */
+  open(serverId: string): Promise<void> {
+    const { seats, target } = this.#setting;
     return this.#opening.run(true, async () => {
-      if (this.#warm && !this.#warm.seat.isClosed) return;
-      const seat = await this.#setting.seats.tryExtra(this.#setting.target).catch(blame);
-      this.#warm = seat && (await this.#load(seat));
+      if (this.#warm.get(serverId)?.seat.isClosed === false) return;
+      const seat = await seats.tryExtra({ ...target, serverId }).catch(blame);
+      if (seat) this.#warm.set(serverId, await this.#load(seat));
     });
   }
 
   /** Times a submission, and the baseline too if that has a session. The caller has the device. */
   async timeBeside(series: Series, wanted: Case): Promise<Timing[]> {
-    const warm = this.#warm;
+    const warm = this.#warm.get(series.contestant.seat.serverId);
     if (!warm || warm.seat.isClosed) return timeTogether([series], this.#setting.problem.timing);
     // After any failure it may be in the middle of a turn.
     return warm.orClose(() => this.#time(warm, wanted, [series]));
   }
 
   /** For a server with no room for both: it takes the session that the submission has left. */
-  async timeAlone(cases: Case[]): Promise<Timing[]> {
+  async timeAlone(cases: Case[], serverId: string): Promise<Timing[]> {
     const { seats, target, device } = this.#setting;
-    const contestant = await this.#load(await seats.take(target));
+    const contestant = await this.#load(await seats.take({ ...target, serverId }));
     const timings: Timing[] = [];
     try {
       for (const wanted of cases)
@@ -70,7 +72,7 @@ export class Baseline {
   }
 
   async close(): Promise<void> {
-    await this.#warm?.close();
+    await Promise.all([...this.#warm.values()].map((warm) => warm.close()));
   }
 
   async #load(seat: Seat): Promise<Contestant> {

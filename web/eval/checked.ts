@@ -26,11 +26,11 @@ export class CheckedRuns {
   #case: Case | undefined;
   #isStopped = false;
 
-  constructor(setting: Setting, hostHalf: HostHalf, label: string) {
+  constructor(setting: Setting, hostHalf: Promise<HostHalf>, label: string) {
     this.#setting = setting;
     this.done = this.#runAll(hostHalf, label)
       .catch((error: unknown) => this.#note(error))
-      .finally(() => this.#contestant?.close());
+      .finally(() => void this.#contestant?.close());
   }
 
   async stop(): Promise<void> {
@@ -39,7 +39,7 @@ export class CheckedRuns {
     await this.done;
   }
 
-  async #runAll(hostHalf: HostHalf, label: string): Promise<void> {
+  async #runAll(hostHalf: Promise<HostHalf>, label: string): Promise<void> {
     const { problem, target, seats, device, isOnCpu } = this.#setting;
     const tests = problem.tests
       .filter((test) => isOnCpu || sizeOfCase(test) <= BESIDE_GPU_BYTES_MAX)
@@ -49,13 +49,13 @@ export class CheckedRuns {
       ...target,
       device: "cpu",
       isChecked: true,
-      isCpuOnly: !isOnCpu,
+      isCpuOnly: true,
     });
     const seconds = problem.seconds * (isOnCpu ? SLOWDOWN : 1);
     const rules = { label: `${label} checked`, seconds, isCompared: false, isAlone: false };
     const contestant = (this.#contestant = new Contestant(this.#setting, seat, rules));
     if (this.#isStopped) return;
-    await contestant.load(hostHalf, problem.allowsCublas);
+    await contestant.load(await hostHalf, problem.allowsCublas);
     for (this.#case of tests) {
       const test = this.#case;
       await device.run(isLarge(test), () =>

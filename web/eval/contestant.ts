@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { messageOf } from "../client/error.js";
 import type { HostHalf } from "./builds.js";
 import { findTrespass } from "./findings.js";
-import type { Judge } from "./judge.js";
+import type { Judge, JudgeSession } from "./judge.js";
 import { argumentsOf, isLarge, sizeOfCase } from "./layout.js";
 import type { Lock } from "./lock.js";
 import type { Case, Problem } from "./problem.js";
@@ -50,6 +50,9 @@ export interface PlayOptions {
   previous?: Turn | undefined;
 }
 
+/** Well below the server's usual limit, after which it would end in the middle of a run. */
+const RESERVATION_MS = 2000;
+
 /** What goes wrong in the judge's session or the problem's code is no solution's fault. */
 export const forTheJudge = <T>(step: Promise<T>): Promise<T> =>
   step.catch((error: unknown) => {
@@ -68,6 +71,7 @@ export class Contestant {
   #runs = 0;
   /** Of turns that are not finished. */
   #reservations = 0;
+  #reservedAt = 0;
 
   constructor(setting: Setting, seat: Seat, rules: Rules) {
     this.#setting = setting;
@@ -75,8 +79,9 @@ export class Contestant {
     this.#rules = rules;
   }
 
-  get roundTripMs(): number {
-    return this.#table!.judge.roundTripMs;
+  /** The session that has its table. */
+  get judge(): JudgeSession {
+    return this.#table!.judge;
   }
 
   /** On cpu, compilers use the device too. */
@@ -113,7 +118,7 @@ export class Contestant {
     const size = together.map(sizeOfCase).reduce((a, b) => Math.max(a, b), sizeOfCase(wanted));
     if (this.#table?.size !== size || this.#table.judge.isClosed) await this.#sit(size);
     await this.seat.call("prepare", argumentsOf(wanted), sizeOfCase(wanted));
-    [this.#case, this.#runs] = [wanted, 0];
+    [this.#case, this.#runs, this.#reservedAt] = [wanted, 0, performance.now()];
   }
 
   async end(): Promise<void> {
@@ -158,11 +163,12 @@ export class Contestant {
     return turn;
   }
 
-  /** An untimed call, which is checked. */
+  /** An untimed call. */
   async run() {
     const turn = await this.play((deadline) => this.seat.callWithin(deadline, "run"));
     this.mishap = turn.result.mishap;
-    await turn.finish();
+    // The next turn, or the table's end, does all that an uncompared one needs.
+    if (this.#rules.isCompared) await turn.finish();
     return turn.result;
   }
 
@@ -177,7 +183,7 @@ export class Contestant {
   }
 
   async #sit(size: number): Promise<void> {
-    const judge = await forTheJudge(this.#setting.judge.session());
+    const judge = await forTheJudge(this.#setting.judge.session(this.seat.serverId));
     // Its worker goes on once the judge has let go of the last table.
     void this.#leaveTable();
     const key = randomBytes(8).readBigUInt64LE();
@@ -202,10 +208,19 @@ export class Contestant {
     await table?.close(this.#reservations > 0);
   }
 
+  /** The server rests after each reservation, so one serves several short runs. */
+  #mayKeepReservation(): boolean {
+    const now = performance.now();
+    const mayKeep = !this.#setting.problem.author && now - this.#reservedAt < RESERVATION_MS;
+    if (!mayKeep) this.#reservedAt = now;
+    return mayKeep;
+  }
+
   async #finish(table: Table, round: Round, reserves: boolean, next?: Script): Promise<number> {
     const script = new Script();
     const serverMs = table.recall(script);
-    if (reserves) script.add({ kind: "reserve", isReserved: false });
+    if (reserves && !(next && this.#mayKeepReservation()))
+      script.add({ kind: "reserve", isReserved: false });
     if (!this.#rules.isCompared) {
       script.add(...(next?.steps ?? []));
       await forTheJudge(table.judge.perform(script));

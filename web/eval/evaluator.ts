@@ -47,6 +47,8 @@ export class Evaluator {
     });
     this.#device = judge.device;
     this.#setting.isOnCpu = judge.isOnCpu;
+    // Then a solution's kernels cannot reach a GPU, nor wake themselves between their turns.
+    this.#setting.target = { ...this.#setting.target, isCpuOnly: judge.isOnCpu };
     await vet(judge);
     if (problem.baseline === undefined) return;
     const outcome = await this.#judge(problem.baseline, drawSeed(), true);
@@ -97,7 +99,10 @@ export class Evaluator {
 
   async close(): Promise<void> {
     await this.#baseline?.close();
+    // The last sessions may still be closing.
+    await this.#setting.device.run(true, () => Promise.resolve());
     await this.#setting.judge.close();
+    this.#setting.target.threads.close();
   }
 
   #describe({ wanted, own, baseline }: Measurement): CaseTiming {

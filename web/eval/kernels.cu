@@ -288,6 +288,14 @@ template <class T> DEVICE void draw(const Job &job)
     }
 }
 
+// `count` pairs of words from `first` to `second`. Unlike a copy on cpu, it uses every core.
+KERNEL duplicate(Job job)
+{
+    const u64 *__restrict__ from = (const u64 *)job.first + block_start();
+    u64 *__restrict__ to = (u64 *)job.second + block_start();
+    EACH(i, block_items(job)) to[i] = from[i];
+}
+
 // Outputs
 
 // Notes in the place `option` where `count` bytes at `first` and `second` first differ.

@@ -9,7 +9,12 @@ export const FILLS = ["constant", "uniform", "normal"] as const;
 export const PLACES = ["back", "front", "inside"] as const;
 
 export type Kernel =
-  "noise" | "differ" | "quote" | "choose_atol" | `${"draw" | "survey" | "compare"}_${Dtype}`;
+  | "noise"
+  | "duplicate"
+  | "differ"
+  | "quote"
+  | "choose_atol"
+  | `${"draw" | "survey" | "compare"}_${Dtype}`;
 
 export interface Job {
   first?: bigint;

@@ -9,6 +9,7 @@ import { Progress } from "./progress.js";
 import { PythonLink } from "./python_link.js";
 import type { Target } from "./sandbox.js";
 import { type Submission, fromFiles, fromLines } from "./submissions.js";
+import { Threads } from "./threads.js";
 import { type Line, Rejection, UsageError } from "./verdicts.js";
 
 /** As a shell reports the signals. */
@@ -31,6 +32,7 @@ async function findTarget(): Promise<Target> {
     },
     runtime: await loadRuntime(),
     builds: env.PLACEWIRE_BUILDS ? new Builds(env.PLACEWIRE_BUILDS) : undefined,
+    threads: new Threads(),
   };
 }
 

@@ -16,5 +16,10 @@ export interface Call {
   args: unknown[];
 }
 
+/** Its reply says whether the worker is fit for another session. */
+export interface Forget {
+  kind: "forget";
+}
+
 export type Reply =
   { kind: "returned"; value: unknown } | { kind: "rejected"; finding: Finding; log: string };

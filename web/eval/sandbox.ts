@@ -7,16 +7,17 @@ import { Relay } from "../client/program/relay.js";
 import type { Builds, HostHalf } from "./builds.js";
 import { refuseForeignLanguage } from "./languages.js";
 import type { Reply, Roles } from "./messages.js";
+import type { Threads } from "./threads.js";
 import { Rejection } from "./verdicts.js";
 import type { Solution, Wishes } from "./worker/solution.js";
-
-/** The bundle of worker/main.ts, which the build puts here. */
-declare const WORKER_SOURCE: string;
 
 export interface Target extends Wishes {
   socket: SocketOptions;
   runtime: WebAssembly.Module;
   builds: Builds | undefined;
+  threads: Threads;
+  /** Which server of a pool, or undefined for any. */
+  serverId?: string | undefined;
 }
 
 export interface Deadline {
@@ -58,6 +59,7 @@ export class Sandbox<Role extends keyof Roles> {
   /** Resolves once the server has freed its session. */
   readonly closed: Promise<void>;
   isOnCpu = false;
+  serverId = "";
   readonly log = new Capture(LOG_BYTES_MAX);
   readonly output = new Capture(OUTPUT_BYTES_MAX);
   readonly #role: Role;
@@ -67,6 +69,7 @@ export class Sandbox<Role extends keyof Roles> {
   readonly #forgetExit: () => void;
   #capture = this.log;
   #markClosed!: () => void;
+  /** The call that the worker has yet to answer. */
   #pending: { resolve(value: unknown): void; reject(error: Rejection): void } | undefined;
   #hasLostConnection = false;
   #isClosed = false;
@@ -75,7 +78,7 @@ export class Sandbox<Role extends keyof Roles> {
     this.closed = new Promise((resolve) => (this.#markClosed = resolve));
     this.#role = role;
     this.#target = target;
-    this.#thread = platform.startThread(WORKER_SOURCE, {
+    this.#thread = target.threads.take({
       onMessage: (message) => this.#serve(message as FromWorker | Reply),
       onError: (cause) =>
         this.#pending?.reject(new Rejection("server_error", `a worker thread failed: ${cause}`)),
@@ -95,6 +98,7 @@ export class Sandbox<Role extends keyof Roles> {
     try {
       const found = await this.#ask<Result<Solution["connect"]>>("connect", args);
       this.isOnCpu = found.place === "cpu";
+      this.serverId = found.serverId;
       return found;
     } catch (error) {
       await this.close();
@@ -145,7 +149,8 @@ export class Sandbox<Role extends keyof Roles> {
     this.#isClosed = true;
     this.#pending?.reject(wasClosed());
     this.#forgetExit();
-    this.#thread.stop();
+    if (this.#pending) this.#target.threads.stop(this.#thread);
+    else this.#target.threads.giveBack(this.#thread);
     return this.#relay.close().then(this.#markClosed);
   }
 
@@ -165,11 +170,25 @@ export class Sandbox<Role extends keyof Roles> {
     return reply.finally(() => clearTimeout(timer));
   }
 
+  /** A pool's proxy routes it as it does a reconnect. */
+  #routed(address: string): string {
+    const url = new URL(address);
+    if (this.#target.serverId && !url.searchParams.has("server"))
+      url.searchParams.set("server", this.#target.serverId);
+    return url.href;
+  }
+
+  #takePending() {
+    const pending = this.#pending;
+    this.#pending = undefined;
+    return pending;
+  }
+
   #serve(message: FromWorker | Reply): void {
     if (this.#isClosed) return;
     switch (message.kind) {
       case "open":
-        return this.#relay.open(message.socket, message.address);
+        return this.#relay.open(message.socket, this.#routed(message.address));
       case "send":
         return this.#relay.send(message.bytes);
       case "drop":
@@ -181,10 +200,10 @@ export class Sandbox<Role extends keyof Roles> {
       case "flush":
         return this.#thread.post({ kind: "answer", bytes: new Uint8Array() });
       case "returned":
-        return this.#pending?.resolve(message.value);
+        return this.#takePending()?.resolve(message.value);
       case "rejected":
         this.log.add(Buffer.from(message.log));
-        return this.#pending?.reject(
+        return this.#takePending()?.reject(
           new Rejection(message.finding.verdict, message.finding.message),
         );
     }

@@ -1,5 +1,5 @@
 // Times solutions on one case. They take turns run by run, so that they meet the same conditions.
-import type { Contestant, Turn } from "./contestant.js";
+import { type Contestant, type Turn, forTheJudge } from "./contestant.js";
 import type { TimingRules } from "./problem.js";
 import { allOf, summarize } from "./samples.js";
 import type { Deadline } from "./sandbox.js";
@@ -17,6 +17,10 @@ export interface Timing {
 
 /** What a turn on cpu may take beside its work, to wake the worker and to hear from it. */
 const HANDOVER_MS = 0.5;
+/** And more after long work, which leaves the caches cold. */
+const HANDOVER_SHARE = 0.03;
+/** A turn wakes about twice as many threads as a round trip does. */
+const JITTERS = 2;
 /** No clock here tells shorter times apart. */
 const LEAST_MS = 1e-4;
 
@@ -53,13 +57,13 @@ export class Series {
   }
 
   async addRun(previous: Turn | undefined): Promise<Turn> {
-    const { seat, roundTripMs } = this.contestant;
+    const { seat, judge } = this.contestant;
     // On cpu the judge empties the cache, so that this is no part of the turn.
     const flushes = this.#rules.flushCache && !seat.isOnCpu;
     const run = (deadline: Deadline) =>
       (this.#isRecorded
         ? seat.callWithin(deadline, "replay", flushes)
-        : seat.callWithin(deadline, "runTimed", roundTripMs)
+        : seat.callWithin(deadline, "runTimed", judge.roundTripMs)
       ).catch(this.#blame);
     const turn = await this.contestant.play(run, { isTimed: true, previous });
     this.#turns.push(turn);
@@ -67,7 +71,7 @@ export class Series {
   }
 
   /** Once its last turn is finished. */
-  conclude(): Timing {
+  async conclude(): Promise<Timing> {
     const timing: Timing = {
       ...summarize(this.#samples),
       runs: this.#turns.length,
@@ -77,7 +81,10 @@ export class Series {
     if (!this.#isRecorded || !this.contestant.seat.isOnCpu) return timing;
     // The shortest, since a busy machine can only lengthen a turn.
     const least = Math.min(...this.#turns.map(({ serverMs }) => serverMs)) - HANDOVER_MS;
-    if (timing.median >= least) return timing;
+    if (timing.median >= least * (1 - HANDOVER_SHARE)) return timing;
+    // Its worker is stopped, and so has no part in this.
+    const jitter = await forTheJudge(this.contestant.judge.measureJitter());
+    if (timing.median >= least - JITTERS * jitter) return { ...timing, isStable: false };
     return { ...timing, median: least, isStable: false, clock: "server_clock" };
   }
 
@@ -103,5 +110,5 @@ export async function timeTogether(all: Series[], rules: TimingRules): Promise<T
     for (const series of all) last = await series.addRun(last);
   }
   await last?.finish();
-  return all.map((series) => series.conclude());
+  return Promise.all(all.map((series) => series.conclude()));
 }

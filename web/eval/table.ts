@@ -21,9 +21,6 @@ import type { Buffer } from "./worker/solution.js";
 
 export type Side = "kept" | "shown";
 
-/** The judge's pool would else keep so much from the next submission's own buffer. */
-const CACHED_BYTES_MAX = 2 ** 30;
-
 const keyOf = (label: string) => createHash("sha256").update(label).digest();
 const roundedDown = (offset: number) => offset - (offset % 4);
 
@@ -36,7 +33,8 @@ export class Table {
   readonly judge: JudgeSession;
   /** Of the largest case that fits. The findings lie after that in the kept buffer. */
   readonly size: number;
-  readonly #buffers = new Set<Buffer>();
+  /** With their sizes, and without the joint storage. */
+  readonly #buffers = new Map<Buffer, number>();
   #sides!: Record<Side, Buffer>;
   /** On cpu it is the shown buffer. */
   #joint: Buffer | undefined;
@@ -48,22 +46,20 @@ export class Table {
 
   /** `join` gives the joint storage, if it is to have any. After a failure, close it. */
   async open(join?: () => Promise<Buffer>): Promise<void> {
-    const keep = (buffer: Buffer) => (this.#buffers.add(buffer), buffer);
-    const kept = keep(await this.judge.createBuffer(this.size + findingsBytes(this.judge)));
-    this.#joint = join && keep(await join());
-    const shown =
-      (this.judge.isOnCpu && this.#joint) || keep(await this.judge.createBuffer(this.size));
+    const kept = await this.#take(this.size + findingsBytes(this.judge));
+    this.#joint = await join?.();
+    const shown = (this.judge.isOnCpu && this.#joint) || (await this.#take(this.size));
     this.#sides = { kept, shown };
   }
 
   async close(endsReservation = false): Promise<void> {
     const script = new Script();
     if (endsReservation) script.add({ kind: "reserve", isReserved: false });
-    for (const { id } of this.#buffers) script.add({ kind: "free", id });
-    if (this.size > CACHED_BYTES_MAX) script.add({ kind: "emptyCache" });
-    this.#buffers.clear();
+    if (this.#joint) script.add({ kind: "free", id: this.#joint.id });
+    const steps = [this.judge.perform(script)];
+    for (const [buffer, size] of this.#buffers) steps.push(this.judge.giveBack(buffer, size));
     // A session that has failed holds nothing.
-    await this.judge.perform(script).catch(() => {});
+    await Promise.allSettled(steps);
   }
 
   /** Fills the kept side. The same label gives the same bytes, on any device. */
@@ -88,7 +84,9 @@ export class Table {
 
   /** Copies all of the kept side to where a solution gets it. */
   show(script: Script, wanted: Case): void {
-    this.#copyAll(script, wanted, this.#joint ?? this.#sides.shown, this.#sides.kept);
+    if (this.#joint && !this.judge.isOnCpu)
+      this.#copyAll(script, wanted, this.#joint, this.#sides.kept);
+    else script.launch("duplicate", { ...this.#both(0), count: sizeOfCase(wanted) / 8 });
   }
 
   lend(script: Script): void {
@@ -171,6 +169,12 @@ export class Table {
   showCopy(script: Script, { start, end }: Slot, input: Slot): void {
     const [to, from] = [this.#place("shown", start), this.#place("kept", input.start)];
     script.add({ kind: "copy", to, from, size: end - start });
+  }
+
+  async #take(size: number): Promise<Buffer> {
+    const buffer = await this.judge.takeBuffer(size);
+    this.#buffers.set(buffer, size);
+    return buffer;
   }
 
   #examine(

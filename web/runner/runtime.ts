@@ -21,6 +21,7 @@ export class Runtime {
   #core!: Core;
   #exports!: RuntimeExports;
   #memory: ProgramMemory | undefined;
+  #connection: Connection | undefined;
   #hasChanged = false;
 
   static async create(module: WebAssembly.Module): Promise<Runtime> {
@@ -56,6 +57,7 @@ export class Runtime {
       onMessage,
       onChange,
     });
+    this.#connection = connection;
     connection.open();
     await this.#suspender.call(() => this.#exports.awaitWelcome(connected));
   }
@@ -84,6 +86,13 @@ export class Runtime {
 
   async end(): Promise<void> {
     await this.#suspender.call(() => this.#exports.end());
+  }
+
+  /** For a thread that goes on. Its supervisor hears nothing of this session afterwards. */
+  async close(): Promise<void> {
+    this.#core.exports.shutDown();
+    this.#connection?.update();
+    await this.#connection?.closed;
   }
 
   get core(): Core {

@@ -1,6 +1,7 @@
 // The judge's session, which has the reference, the kernels that make and compare tensors, and so
 // every seed and answer. No submission's code runs in it.
 import type { Pointer } from "../../client/abi.js";
+import { sleep } from "../../runner/events.js";
 import type { Bytes } from "../elements.js";
 import type { Arguments } from "../layout.js";
 import { Rejection } from "../verdicts.js";
@@ -25,29 +26,35 @@ export type Step =
 
 const PIECE_BYTES = 2 ** 24;
 const PIECES_UNDER_WAY = 4;
-const ROUND_TRIPS_TIMED = 3;
 
 export class Dealer extends Solution {
   #threads = 1;
   /** The reads that are under way, and where each belongs. */
   readonly #readings: [Pointer, Bytes][] = [];
 
-  /** Gives the shortest round trip's milliseconds. */
-  async begin(source: string, threads: number): Promise<number> {
+  async begin(source: string, threads: number): Promise<void> {
     const text = this.core.passText(source);
     await this.ask((own) => own.compileKernels(text));
     this.#threads = threads;
-    let shortest = Infinity;
-    for (let i = 0; i < ROUND_TRIPS_TIMED; i++)
-      shortest = Math.min(shortest, await this.timeRoundTrip());
-    return shortest;
   }
 
-  /** Queues them all, and waits once. Gives the bytes of each read and recall. */
+  /** With a pause before each, every process on the way must be woken. */
+  async timeRoundTrips(count: number, pauseMs: number): Promise<number[]> {
+    const times: number[] = [];
+    while (times.length < count) {
+      await sleep(pauseMs);
+      times.push(await this.timeRoundTrip());
+    }
+    return times;
+  }
+
+  /** Queues them all, and waits at most once. Gives the bytes of each read and recall. */
   async perform(steps: Step[]): Promise<Bytes[]> {
     const results: Bytes[] = [];
     for (const step of steps) await this.#queue(step, results);
-    await this.ask((own) => own.awaitServer());
+    // A solution's deadline begins when its turn is known to have.
+    if (steps.some(({ kind }) => kind === "lend")) await this.ask((own) => own.awaitServer());
+    else await this.flush();
     while (this.#readings.length > 0) await this.#finishReading();
     return results;
   }

@@ -1,8 +1,8 @@
-// The worker of one session, which serves one call at a time.
+// A worker, which has one session and serves one call at a time.
 import { parentPort } from "node:worker_threads";
 
 import { messageOf } from "../../client/error.js";
-import type { Call, Reply, Roles } from "../messages.js";
+import type { Call, Forget, Reply, Roles } from "../messages.js";
 import type { Finding } from "../verdicts.js";
 import { Dealer } from "./dealer.js";
 import { findingOf, isForLackOfRoom, logOf } from "./failures.js";
@@ -33,6 +33,14 @@ async function serve({ role, method, args }: Call): Promise<Reply> {
   }
 }
 
-parentPort?.on("message", (message: Call | { kind: undefined }) => {
-  if (message.kind === "call") void serve(message).then((reply) => parentPort?.postMessage(reply));
+async function forget(): Promise<Reply> {
+  const last = own;
+  own = undefined;
+  return { kind: "returned", value: await (last?.close().catch(() => false) ?? true) };
+}
+
+parentPort?.on("message", (message: Call | Forget | { kind: undefined }) => {
+  const answer = (reply: Reply) => parentPort?.postMessage(reply);
+  if (message.kind === "call") void serve(message).then(answer);
+  if (message.kind === "forget") void forget().then(answer);
 });

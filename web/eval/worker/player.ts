@@ -30,7 +30,7 @@ export class Player extends Solution {
     for (const buffer of new Set([this.#joint, this.#buffer]))
       if (buffer) await this.ask((own) => own.freeBuffer(buffer.id));
     this.#joint = this.#buffer = undefined;
-    await this.ask(() => this.core.exports.flush());
+    await this.flush();
   }
 
   async prepare(wanted: Arguments, size: number): Promise<void> {

@@ -44,6 +44,8 @@ export interface Wishes {
 }
 
 const MEMORY_BYTES = 2 ** 30;
+/** Only a collection frees a program's memory, so its thread must end if that is any larger. */
+const LINGERING_BYTES_MAX = 2 ** 25;
 const DISK_BYTES = 2 ** 24;
 const HOST_ARRAYS_BYTES = 4096;
 const HOST_ARRAY_ALIGNMENT = 16;
@@ -94,7 +96,8 @@ export class Solution {
     const [text, name, totalBytes] = await this.ask((own) => own.beginEvaluation());
     const place = text.replace(/^Place\((.*)\)$/, "$1");
     this.isOnCpu = place === "cpu";
-    return { place, name, totalBytes };
+    const serverId = this.core.readText(this.core.exports.serverId());
+    return { place, name, totalBytes, serverId };
   }
 
   async build(source: string, entry: string): Promise<HostHalf> {
@@ -125,7 +128,6 @@ export class Solution {
   /** Runs its static constructors. */
   async initialize(): Promise<void> {
     await this.#program.call("initialize");
-    await this.awaitDevice();
   }
 
   async awaitDevice(): Promise<void> {
@@ -141,6 +143,12 @@ export class Solution {
     const [isLender, stops] = [Number(side !== "borrower"), Number(side === "stopping lender")];
     const [id, address] = await this.ask((own) => own.createJoint(size, key, isLender, stops));
     return { id, address };
+  }
+
+  /** Gives whether its thread may have another. */
+  async close(): Promise<boolean> {
+    await this.runtime.close();
+    return this.#memory.size <= LINGERING_BYTES_MAX;
   }
 
   takeNotes(): Notes {
@@ -165,6 +173,10 @@ export class Solution {
     const values = await this.#placeHostArrays(parameters);
     // Text converts to whichever type the parameter has, so size_t works beside uint64_t.
     this.#parameters = values.map((value) => String(value ?? addresses.shift()));
+  }
+
+  protected async flush(): Promise<void> {
+    await this.ask(() => this.core.exports.flush());
   }
 
   protected async timeRoundTrip(): Promise<number> {
