@@ -13,6 +13,7 @@ typedef struct plw_region {
     int device;
     plw_tensor tensor;              /* of bytes; pinned memory has none until it is mapped */
     uint64_t capacity;              /* the tensor's size, if it came from an allocation */
+    uint64_t slack;                 /* the part of that which it could have done without */
     bool is_variable;               /* so it cannot be freed */
     struct plw_mirror *mirror;      /* if it is host memory that kernels can use */
     struct plw_cuda_pool *pool;     /* that it came from, if any */

@@ -15,7 +15,11 @@ enum {
     CHECKED_GAP = 256,
     /* Textures need it. The server's blocks of a multiple of this size have it. */
     ALIGNMENT = 512,
+    /* What all live blocks together may have beyond what was asked for: one of a GPU's pages. */
+    SLACK_BYTES_MAX = 2 << 20,
 };
+
+static uint64_t slack_bytes;
 
 static const plw_region *add_device_memory(plw_region region)
 {
@@ -25,6 +29,7 @@ static const plw_region *add_device_memory(plw_region region)
                         "the device's address 0x%" PRIx64 " is also that of pinned or managed "
                         "memory",
                         region.start);
+    slack_bytes += region.slack;
     return added;
 }
 
@@ -33,6 +38,7 @@ static void remove_region(plw_region *region, const plw_stream *stream)
 {
     if (region->pool)
         plw_pool_note_freed(region, stream);
+    slack_bytes -= region->slack;
     plw_mirror_free(region);
     plw_region_remove(region);
 }
@@ -52,11 +58,14 @@ static int allocate(plw_region *region)
         return cudaErrorMemoryAllocation;
     uint64_t least = region->size + (cudart.is_checked ? CHECKED_GAP : 0);
     region->capacity = least = (least + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!region->pool && plw_spares_reuse(region))
+    bool is_reused = !region->pool && plw_spares_reuse(region, SLACK_BYTES_MAX - slack_bytes);
+    region->slack = region->capacity - least;
+    if (is_reused)
         return cudart.sticky_error;
     plw_status status = try_to_allocate(region);
-    if (plw_pools_relieve(status) || (status != PLW_OK && region->capacity > least)) {
+    if (plw_pools_relieve(status) || (status != PLW_OK && region->slack > 0)) {
         region->capacity = least;
+        region->slack = 0;
         status = try_to_allocate(region);
     }
     return plw_cudart_check(status);

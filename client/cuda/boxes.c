@@ -2,6 +2,7 @@
  * comes from elsewhere or goes there passes through a buffer on that device, part by part. */
 #include "client/cuda/arrays.h"
 #include "client/cuda/copies.h"
+#include "client/cuda/spares.h"
 #include "client/cuda/transfers.h"
 
 enum {
@@ -204,6 +205,7 @@ static int relay_part(const box_copy *part, plw_region buffers[2], const plw_cud
 static int copy_through_buffers(const box_copy *copy, const plw_cuda_stream *stream)
 {
     const plw_volume box = copy->box, most = plw_volume_part(box, BUFFER_BYTES);
+    plw_spares_release();
     for (uint64_t z = 0; z < box.depth; z += most.depth) {
         for (uint64_t y = 0; y < box.height; y += most.height) {
             const box_copy part = {

@@ -2,6 +2,7 @@
 
 #include "client/cuda/mangling.h"
 #include "client/cuda/section.h"
+#include "client/cuda/spares.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -205,6 +206,7 @@ static int compile(const plw_unit *unit, int device, const char **listed, size_t
         .flag_count = flag_count,
     };
     plw_object *object;
+    plw_spares_release();
     plw_cudart_insist(
         plw_module_compile(cudart.devices[device], unit->text, &options, &out->module));
     CUDA_TRY(cudart.sticky_error);

@@ -8,6 +8,7 @@
 
 typedef struct plw_loaded_kernel {
     uint32_t index; /* among the device's signatures */
+    bool was_launched;
     /* What the program has allowed in place of the usual limit. */
     bool has_shared_limit;
     uint32_t shared_limit;

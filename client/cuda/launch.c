@@ -2,6 +2,7 @@
 #include "client/cuda/kernels.h"
 #include "client/cuda/memory.h"
 #include "client/cuda/output.h"
+#include "client/cuda/spares.h"
 #include "client/cuda/textures.h"
 
 #include <inttypes.h>
@@ -97,6 +98,11 @@ int plw_cuda_launch(plw_address stub, plw_address configuration, plw_address arg
     if (cudart.is_checked)
         plw_textures_revoke_dangling();
     CUDA_TRY(pack_arguments(&kernel, stream, arguments, &payload));
+
+    /* A GPU now makes room for its stacks and its heap. */
+    if (!kernel.loaded->was_launched)
+        plw_spares_release();
+    kernel.loaded->was_launched = true;
 
     plw_output_hold();
     plw_launch_options options = {sizeof options, .shared_bytes = (uint32_t)launch.shared_bytes,

@@ -2,6 +2,7 @@
 #include "client/cuda/runtime.h"
 
 #include "client/core/request.h"
+#include "client/cuda/spares.h"
 
 enum {
     FIRST_HEAP_BYTES = 8 << 20
@@ -39,6 +40,7 @@ int plw_cuda_get_limit(plw_address out, int limit)
 
 int plw_cuda_set_limit(int limit, __plw_size value)
 {
+    plw_spares_release();
     return exchange_limit(limit, true, &(uint64_t){value});
 }
 

@@ -2,6 +2,7 @@
 
 #include "client/cuda/memory.h"
 #include "client/cuda/module_input.h"
+#include "client/cuda/spares.h"
 
 #include <stdlib.h>
 
@@ -64,6 +65,7 @@ static int compile(loaded_module *module, int device)
 {
     compiled_module *on = &module->on[device];
     plw_object *object;
+    plw_spares_release();
     plw_status status = plw_module_input_compile(&module->input, device, &on->own);
     if (status != PLW_OK)
         return explain_failure(&module->input, status);

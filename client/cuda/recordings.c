@@ -1,6 +1,7 @@
 /* The recordings into which a program's graphs turn their launches. */
 #include "client/core/recording.h"
 #include "client/cuda/memory.h"
+#include "client/cuda/spares.h"
 
 /* A handle is a position from 1. A free slot is zeroed. */
 static plw_recording *recordings;
@@ -29,6 +30,7 @@ int plw_cuda_begin_recording(plw_address out, plw_address stream_handle)
     plw_cuda_stream *stream;
     CUDA_TRY(plw_stream_begin_work(stream_handle, &stream));
     CUDA_TRY(plw_cudart_give_long(out, slot + 1));
+    plw_spares_release();
     CUDA_TRY(plw_cudart_check(plw_recording_begin(cudart.session, &recordings[slot])));
     cudart.is_recording_graph = true;
     return cudaSuccess;
@@ -50,6 +52,7 @@ int plw_cuda_replay(plw_address handle, plw_address stream_handle)
     CUDA_TRY(find_recording(handle, &recording));
     CUDA_TRY(plw_stream_begin_work(stream_handle, &stream));
     CUDA_TRY(plw_memory_before_replay(stream));
+    plw_spares_release();
     plw_status status = plw_recording_launch(*recording, NULL);
     if (status == PLW_ERROR_INVALID_ARGUMENT)
         return cudaErrorInvalidResourceHandle;

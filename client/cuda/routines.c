@@ -1,5 +1,6 @@
 /* Calls of the libraries' routines, whose addresses become storages and offsets. */
 #include "client/cuda/memory.h"
+#include "client/cuda/spares.h"
 #include "protocol/routines/survey.h"
 
 #include <inttypes.h>
@@ -87,6 +88,7 @@ int plw_cuda_call(plw_address from, plw_address stream_handle)
     if (survey.has_tables)
         CUDA_TRY(plw_memory_before_unnamed_use(stream));
 
+    plw_spares_release();
     plw_session *session = cudart.session;
     uint32_t device;
     uint64_t handle;

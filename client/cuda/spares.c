@@ -7,8 +7,6 @@
 enum {
     SPARES_MAX = 64,
     SPARE_BYTES_MAX = 64 << 20,
-    /* What a block may have beyond what was asked for. A GPU's own pages are twice as large. */
-    SLACK_BYTES_MAX = 1 << 20,
 };
 
 typedef struct spare {
@@ -60,28 +58,28 @@ void plw_spares_offer(plw_region *region)
     region->tensor = (plw_tensor){0};
 }
 
-static size_t find_best_fit(int device, uint64_t size)
+static size_t find_best_fit(int device, uint64_t size, uint64_t slack_max)
 {
     size_t best = spare_count;
     for (size_t i = 0; i < spare_count; i++) {
         bool fits = spares[i].device == device && spares[i].capacity >= size &&
-                    spares[i].capacity <= size + PLW_MIN(size, SLACK_BYTES_MAX);
+                    spares[i].capacity <= size + PLW_MIN(size, slack_max);
         if (fits && (best == spare_count || spares[i].capacity <= spares[best].capacity))
             best = i;
     }
     return best;
 }
 
-bool plw_spares_reuse(plw_region *region)
+bool plw_spares_reuse(plw_region *region, uint64_t slack_max)
 {
     uint64_t size = region->capacity;
     bool is_growing = just_freed_bytes > 0 && just_freed_bytes < size;
     allocates_after_freeing |= just_freed_bytes > 0;
     just_freed_bytes = 0;
 
-    size_t best = find_best_fit(region->device, size);
+    size_t best = find_best_fit(region->device, size, slack_max);
     if (best == spare_count) {
-        if (is_growing && size <= SLACK_BYTES_MAX)
+        if (is_growing && size <= slack_max)
             region->capacity = 2 * size;
         return false;
     }

@@ -130,6 +130,7 @@ describe("a program's memory", { concurrency: 2 }, () => {
         const fits = stdout.split("\n", 9).map((name) => name === "cudaSuccess");
         assert.deepEqual(fits, [true, false, false, true, false, true, true, true, true], stderr);
         assert.equal(stderr.match(/limits\.memory_bytes/g).length, 3);
+        assert.equal((await runCase("tight_fit", {}, limited)).stdout, "cudaSuccess\n");
         assert.match(
           (await runCase("waiting_kernel", {}, limited)).failure,
           /^deadline_exceeded: [^]*a kernel that waits for the host/,

@@ -81,6 +81,28 @@ static void quota()
     }
 }
 
+// For the same limit. Neither freed blocks nor the rounding of live ones may take what a call needs.
+static void tight_fit()
+{
+    static char texels[4 * MIB];
+    char *block;
+    cudaArray_t array;
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<char>();
+    cudaMallocArray(&array, &format, 2048, 2048);
+    for (int turn = 0; turn < 2; turn++) {
+        cudaMalloc(&block, 58 * MIB);
+        cudaFree(block);
+    }
+    cudaMemcpy2DToArray(array, 0, 0, texels, 2048, 2048, 2048, cudaMemcpyHostToDevice);
+    for (int turn = 0; turn < 50; turn++) {
+        cudaMalloc(&block, 1);
+        cudaFree(block);
+        cudaMalloc(&block, MIB);
+    }
+    cudaDeviceSynchronize();
+    say(cudaGetLastError());
+}
+
 // Nothing between the first launch and the wait needs an answer.
 static void pipeline()
 {
@@ -197,6 +219,7 @@ int main(int, char **arguments)
     CASE(beyond_4_gib);
     CASE(zeroing);
     CASE(quota);
+    CASE(tight_fit);
     CASE(pipeline);
     CASE(churn);
     CASE(freeing_orders);
