@@ -17,6 +17,7 @@ struct Capture {
     cudaStreamCaptureMode mode;
     const void *thread;
     unsigned long long first_stream;
+    int device;
     /* What the next node depends on, by the id of a stream, and after a wait for an event. */
     std::map<unsigned long long, Nodes> stream_ends;
     std::map<cudaEvent_t, Nodes> event_ends;
@@ -128,7 +129,7 @@ cudaError_t begin(cudaStream_t stream, cudaGraph_t graph, bool owns_graph,
     if (!captures)
         captures = new std::map<unsigned long long, Capture>;
     Capture &capture = (*captures)[capture_count];
-    capture = {graph, owns_graph, mode, &thread_mode, member.facts.id};
+    capture = {graph, owns_graph, mode, &thread_mode, member.facts.id, member.facts.device};
     capture.stream_ends[member.facts.id].assign(after, after + after_count);
     graph->is_captured = true;
     return cudaSuccess;
@@ -142,6 +143,16 @@ cudaError_t judge(const Member &member)
         require(capture.mode == cudaStreamCaptureModeRelaxed || capture.thread == &thread_mode,
                 cudaErrorStreamCaptureWrongThread));
     return require(is_joined(capture), cudaErrorStreamCaptureUnjoined);
+}
+
+void end(unsigned long long number)
+{
+    const Capture &capture = captures->at(number);
+    capture.graph->is_captured = false;
+    if (capture.owns_graph)
+        delete capture.graph;
+    __plw_cuda_end_capture.despite_fault(number);
+    captures->erase(number);
 }
 
 bool forbids_unsafe_calls(const Capture &capture)
@@ -188,14 +199,11 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *out)
         return member.invalidate(cudaErrorStreamCaptureUnmatched);
 
     const cudaError_t error = judge(member);
-    cudaGraph_t graph = member.capture->graph;
-    graph->is_captured = false;
-    if (error == cudaSuccess && out)
-        *out = graph;
-    else if (member.capture->owns_graph)
-        delete graph;
-    __plw_cuda_end_capture(member.facts.capture);
-    captures->erase(member.facts.capture);
+    if (error == cudaSuccess && out) {
+        *out = member.capture->graph;
+        member.capture->owns_graph = false;
+    }
+    end(member.facts.capture);
     return error;
 }
 
@@ -256,6 +264,25 @@ bool __plw_capture_has(cudaStream_t stream)
     if (captures && !captures->empty())
         __plw_cuda_stream_describe(&facts, stream);
     return facts.capture != 0;
+}
+
+void __plw_capture_forget_stream(cudaStream_t stream)
+{
+    const Member member(stream);
+    if (member.capture && member.facts.id == member.capture->first_stream)
+        end(member.facts.capture);
+}
+
+void __plw_capture_forget_device()
+{
+    const __plw_turn turn;
+    if (!captures)
+        return;
+    for (auto next = captures->begin(); next != captures->end();) {
+        const auto &[number, capture] = *next++;
+        if (capture.device == current_device())
+            end(number);
+    }
 }
 
 cudaError_t __plw_capture_check_unsafe_call()

@@ -30,6 +30,11 @@ __PLW_IF_LINKED cudaError_t __plw_capture_wait(cudaStream_t, cudaEvent_t, unsign
 /* Fails, and invalidates them, if there are captures whose mode forbids calls like cudaMalloc. */
 __PLW_IF_LINKED cudaError_t __plw_capture_check_unsafe_call();
 
+/* Each ends the captures that nothing could end once the stream, or the device's streams, are gone.
+ */
+__PLW_IF_LINKED void __plw_capture_forget_stream(cudaStream_t);
+__PLW_IF_LINKED void __plw_capture_forget_device();
+
 __PLW_IF_LINKED bool __plw_is_graph_memory(const void *);
 __PLW_IF_LINKED cudaError_t __plw_free_graph_memory(void *);
 

@@ -1,5 +1,5 @@
 /* The runtime API's errors. */
-#include "__plw_support.h"
+#include "__plw_capture.h"
 
 thread_local __plw_caller_state __plw_caller;
 static int sticky_error;
@@ -40,6 +40,8 @@ cudaError_t cudaGetLastError()
 
 cudaError_t cudaDeviceReset()
 {
+    if (__plw_capture_forget_device)
+        __plw_capture_forget_device();
     __atomic_store_n(&sticky_error, cudaSuccess, __ATOMIC_RELAXED);
     __plw_caller.last_error = cudaSuccess;
     return __plw_note(__plw_cuda_device_reset());

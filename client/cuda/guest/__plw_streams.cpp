@@ -15,6 +15,8 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream)
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
+    if (__plw_is_captured(stream))
+        __plw_capture_forget_stream(stream);
     return __plw_note(__plw_cuda_stream_destroy(stream));
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
@@ -45,6 +47,10 @@ static cudaError_t tell(cudaStream_t stream, Fact __plw_stream_facts::*wanted, F
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id)
 {
     return tell(stream, &__plw_stream_facts::id, id);
+}
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device)
+{
+    return tell(stream, &__plw_stream_facts::device, device);
 }
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
 {

@@ -502,6 +502,18 @@ static void check_user_objects()
     CHECK(is_destroyed);
 }
 
+// A capture that outlived its stream would forbid every later allocation.
+static void check_abandoned_captures()
+{
+    void *memory;
+    OK(cudaStreamBeginCapture(second, cudaStreamCaptureModeGlobal));
+    cudaStreamDestroy(second);
+    OK(cudaMalloc(&memory, 4));
+    OK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
+    cudaDeviceReset();
+    OK(cudaMalloc(&memory, 4));
+}
+
 int main()
 {
     OK(cudaStreamCreate(&first));
@@ -522,5 +534,6 @@ int main()
     check_memory();
     check_user_objects();
     OK(cudaGetLastError());
+    check_abandoned_captures();
     puts("checked");
 }
