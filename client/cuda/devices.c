@@ -88,6 +88,11 @@ uint32_t plw_cudart_attribute(int device, cudaDeviceAttr attribute)
     /* What a program can rely on here is for this runtime to say, whatever the hardware has. */
     case cudaDevAttrAsyncEngineCount:
         return PLW_MAX(told, 1);
+    /* Hints about the cache are taken on every device. One without limits gets an A100's. */
+    case cudaDevAttrMaxAccessPolicyWindowSize:
+        return told > 0 ? told : (128 << 20) - 4096;
+    case cudaDevAttrMaxPersistingL2CacheSize:
+        return told > 0 ? told : asked->attributes[cudaDevAttrL2CacheSize] / 4 * 3;
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrCanUseHostPointerForRegisteredMem:
     case cudaDevAttrConcurrentKernels:

@@ -90,7 +90,7 @@ cudaError_t create_texture(CUtexObject *out, const CUDA_RESOURCE_DESC *given_res
 {
     cudaResourceDesc resource;
     cudaChannelFormatDesc channels;
-    __PLW_TRY(require(given && !view));
+    __PLW_TRY(require(given));
     __PLW_TRY(resource_of(given_resource, &resource, &channels));
     cudaTextureDesc own = {};
     for (int axis = 0; axis < 3; axis++)
@@ -105,7 +105,8 @@ cudaError_t create_texture(CUtexObject *out, const CUDA_RESOURCE_DESC *given_res
     own.seamlessCubemap = (given->flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
     own.maxAnisotropy = given->maxAnisotropy;
     memcpy(own.borderColor, given->borderColor, sizeof own.borderColor);
-    return cudaCreateTextureObject(out, &resource, &own, nullptr);
+    return cudaCreateTextureObject(out, &resource, &own,
+                                   reinterpret_cast<const cudaResourceViewDesc *>(view));
 }
 
 cudaError_t create_surface(CUsurfObject *out, const CUDA_RESOURCE_DESC *given)
@@ -237,6 +238,26 @@ IN_CONTEXT(cuTexObjectDestroy, (CUtexObject texture), cudaDestroyTextureObject(t
 IN_CONTEXT(cuSurfObjectCreate, (CUsurfObject *out, const CUDA_RESOURCE_DESC *resource),
            create_surface(out, resource))
 IN_CONTEXT(cuSurfObjectDestroy, (CUsurfObject surface), cudaDestroySurfaceObject(surface))
+IN_CONTEXT(cuMemcpyHtoA, (CUarray to, size_t offset, const void *from, size_t size),
+           cudaMemcpyToArray(runtimes(to), offset, 0, from, size, cudaMemcpyHostToDevice))
+IN_CONTEXT(cuMemcpyHtoAAsync,
+           (CUarray to, size_t offset, const void *from, size_t size, CUstream stream),
+           cudaMemcpyToArrayAsync(runtimes(to), offset, 0, from, size, cudaMemcpyHostToDevice,
+                                  stream))
+IN_CONTEXT(cuMemcpyAtoH, (void *to, CUarray from, size_t offset, size_t size),
+           cudaMemcpyFromArray(to, runtimes(from), offset, 0, size, cudaMemcpyDeviceToHost))
+IN_CONTEXT(cuMemcpyAtoHAsync, (void *to, CUarray from, size_t offset, size_t size, CUstream stream),
+           cudaMemcpyFromArrayAsync(to, runtimes(from), offset, 0, size, cudaMemcpyDeviceToHost,
+                                    stream))
+IN_CONTEXT(cuMemcpyDtoA, (CUarray to, size_t offset, CUdeviceptr from, size_t size),
+           cudaMemcpyToArray(runtimes(to), offset, 0, pointer_to(from), size,
+                             cudaMemcpyDeviceToDevice))
+IN_CONTEXT(cuMemcpyAtoD, (CUdeviceptr to, CUarray from, size_t offset, size_t size),
+           cudaMemcpyFromArray(pointer_to(to), runtimes(from), offset, 0, size,
+                               cudaMemcpyDeviceToDevice))
+IN_CONTEXT(cuMemcpyAtoA,
+           (CUarray to, size_t to_offset, CUarray from, size_t from_offset, size_t size),
+           cudaMemcpyArrayToArray(runtimes(to), to_offset, 0, runtimes(from), from_offset, 0, size))
 IN_CONTEXT(cuMemcpy2D, (const CUDA_MEMCPY2D *given), copy(given))
 IN_CONTEXT(cuMemcpy2DUnaligned, (const CUDA_MEMCPY2D *given), copy(given))
 IN_CONTEXT(cuMemcpy2DAsync, (const CUDA_MEMCPY2D *given, CUstream stream), copy(given, stream))

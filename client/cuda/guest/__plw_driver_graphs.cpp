@@ -65,6 +65,8 @@ AFTER_INIT(cuGraphClone, (CUgraph *out, CUgraph graph), cudaGraphClone(out, grap
 AFTER_INIT(cuGraphDestroy, (CUgraph graph), cudaGraphDestroy(graph))
 AFTER_INIT(cuGraphGetNodes, (CUgraph graph, CUgraphNode *out, size_t *count),
            cudaGraphGetNodes(graph, out, count))
+AFTER_INIT(cuGraphGetRootNodes, (CUgraph graph, CUgraphNode *out, size_t *count),
+           cudaGraphGetRootNodes(graph, out, count))
 AFTER_INIT(cuGraphAddEmptyNode, (__PLW_NEW_NODE), cudaGraphAddEmptyNode(PLACE))
 AFTER_INIT(cuGraphAddChildGraphNode, (__PLW_NEW_NODE, CUgraph child),
            cudaGraphAddChildGraphNode(PLACE, child))

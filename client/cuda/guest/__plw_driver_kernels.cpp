@@ -55,7 +55,7 @@ cudaError_t get_attribute(int *out, CUfunction_attribute attribute, const void *
         all.binaryVersion,
         0,
         all.maxDynamicSharedSizeBytes,
-        cudaSharedmemCarveoutDefault,
+        all.preferredShmemCarveout,
     };
     __PLW_TRY(require(static_cast<unsigned>(attribute) < sizeof values / sizeof *values));
     return __plw_give(out, values[attribute]);

@@ -124,6 +124,21 @@ cudaError_t get_attributes(unsigned count, const CUpointer_attribute *attributes
     return cudaSuccess;
 }
 
+cudaMemLocation runtimes(CUmemLocation location)
+{
+    return {static_cast<cudaMemLocationType>(location.type), location.id};
+}
+
+cudaError_t create_pool(CUmemoryPool *out, const CUmemPoolProps *given)
+{
+    __PLW_TRY(require(given));
+    cudaMemPoolProps own = {static_cast<cudaMemAllocationType>(given->allocType),
+                            static_cast<cudaMemAllocationHandleType>(given->handleTypes),
+                            runtimes(given->location)};
+    own.maxSize = given->maxSize;
+    return cudaMemPoolCreate(out, &own);
+}
+
 } // namespace
 
 #define UNPACK(...) __VA_ARGS__
@@ -171,6 +186,35 @@ AFTER_INIT(cuPointerGetAttribute, (void *out, CUpointer_attribute attribute, CUd
 AFTER_INIT(cuPointerGetAttributes,
            (unsigned count, CUpointer_attribute *attributes, void **outs, CUdeviceptr address),
            get_attributes(count, attributes, outs, address))
+
+IN_CONTEXT(cuMemPrefetchAsync,
+           (CUdeviceptr start, size_t size, CUmemLocation location, unsigned flags, CUstream stream),
+           cudaMemPrefetchAsync(pointer_to(start), size, runtimes(location), flags, stream))
+IN_CONTEXT(cuMemAdvise, (CUdeviceptr start, size_t size, CUmem_advise advice, CUmemLocation location),
+           cudaMemAdvise(pointer_to(start), size, static_cast<cudaMemoryAdvise>(advice),
+                         runtimes(location)))
+IN_CONTEXT(cuStreamAttachMemAsync, (CUstream stream, CUdeviceptr start, size_t size, unsigned flags),
+           cudaStreamAttachMemAsync(stream, pointer_to(start), size, flags))
+
+AFTER_INIT(cuDeviceGetDefaultMemPool, (CUmemoryPool *out, CUdevice device),
+           cudaDeviceGetDefaultMemPool(out, device))
+AFTER_INIT(cuDeviceGetMemPool, (CUmemoryPool *out, CUdevice device), cudaDeviceGetMemPool(out, device))
+AFTER_INIT(cuDeviceSetMemPool, (CUdevice device, CUmemoryPool pool), cudaDeviceSetMemPool(device, pool))
+AFTER_INIT(cuMemPoolCreate, (CUmemoryPool *out, const CUmemPoolProps *given), create_pool(out, given))
+AFTER_INIT(cuMemPoolDestroy, (CUmemoryPool pool), cudaMemPoolDestroy(pool))
+AFTER_INIT(cuMemPoolTrimTo, (CUmemoryPool pool, size_t kept), cudaMemPoolTrimTo(pool, kept))
+AFTER_INIT(cuMemPoolGetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *out),
+           cudaMemPoolGetAttribute(pool, static_cast<cudaMemPoolAttr>(attribute), out))
+AFTER_INIT(cuMemPoolSetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+           cudaMemPoolSetAttribute(pool, static_cast<cudaMemPoolAttr>(attribute), value))
+AFTER_INIT(cuMemPoolGetAccess, (CUmemAccess_flags *out, CUmemoryPool pool, CUmemLocation *location),
+           cudaMemPoolGetAccess(reinterpret_cast<cudaMemAccessFlags *>(out), pool,
+                                reinterpret_cast<cudaMemLocation *>(location)))
+AFTER_INIT(cuMemPoolSetAccess, (CUmemoryPool pool, const CUmemAccessDesc *wishes, size_t count),
+           cudaMemPoolSetAccess(pool, reinterpret_cast<const cudaMemAccessDesc *>(wishes), count))
+IN_CONTEXT(cuMemAllocFromPoolAsync,
+           (CUdeviceptr *out, size_t size, CUmemoryPool pool, CUstream stream),
+           cudaMallocFromPoolAsync(as_pointer(out), size, pool, stream))
 
 COPY(cuMemcpy, (CUdeviceptr to, CUdeviceptr from, size_t size),
      pointer_to(to), pointer_to(from), size, cudaMemcpyDefault)

@@ -32,6 +32,7 @@ IN_CONTEXT(cuStreamCreateWithPriority, (CUstream *out, unsigned flags, int prior
            cudaStreamCreateWithPriority(out, flags, priority))
 AFTER_INIT(cuStreamDestroy, (CUstream stream), cudaStreamDestroy(stream))
 AFTER_INIT(cuStreamGetCtx, (CUstream stream, CUcontext *out), get_context(stream, out))
+AFTER_INIT(cuStreamGetDevice, (CUstream stream, CUdevice *out), cudaStreamGetDevice(stream, out))
 AFTER_INIT(cuStreamGetFlags, (CUstream stream, unsigned *out), cudaStreamGetFlags(stream, out))
 AFTER_INIT(cuStreamGetId, (CUstream stream, unsigned long long *out), cudaStreamGetId(stream, out))
 AFTER_INIT(cuStreamGetPriority, (CUstream stream, int *out), cudaStreamGetPriority(stream, out))

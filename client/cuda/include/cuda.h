@@ -161,11 +161,24 @@ typedef struct __attribute__((aligned(64))) CUtensorMap_st {
 #include "placewire/driver_api.h"
 #include "placewire/driver_functions.h"
 
-/* Before CUDA 13, cuCtxCreate had no second parameter. */
+/* Before CUDA 13, cuCtxCreate had no second parameter, and a location was a device. */
 #ifdef __cplusplus
 inline CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device)
 {
     return cuCtxCreate_v2(context, flags, device);
+}
+inline CUmemLocation __plw_driver_location(CUdevice device)
+{
+    return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+            device};
+}
+inline CUresult cuMemPrefetchAsync(CUdeviceptr start, size_t size, CUdevice device, CUstream stream)
+{
+    return cuMemPrefetchAsync(start, size, __plw_driver_location(device), 0, stream);
+}
+inline CUresult cuMemAdvise(CUdeviceptr start, size_t size, CUmem_advise advice, CUdevice device)
+{
+    return cuMemAdvise(start, size, advice, __plw_driver_location(device));
 }
 #else
 #define __PLW_FIFTH(first, second, third, fourth, fifth, ...) fifth

@@ -129,6 +129,8 @@ __PLW_FORWARD(cudaMemPrefetchAsync,
 __PLW_FORWARD(cudaMemAdvise,
               (const void *pointer, size_t size, cudaMemoryAdvise advice, int device),
               cudaMemAdvise(pointer, size, advice, __plw_location(device)))
+#define cudaMemPrefetchAsync_v2 cudaMemPrefetchAsync
+#define cudaMemAdvise_v2 cudaMemAdvise
 __PLW_FORWARD(cudaGraphAddDependencies,
               (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
                size_t count),
@@ -242,5 +244,24 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, 
 {
     return cudaOccupancyMaxPotentialBlockSizeVariableSMem(
         grid_size, block_size, kernel, [=](int) { return shared_bytes; }, limit);
+}
+
+/* The only flag concerns a cache of GPUs that CUDA has dropped. */
+template <class _Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size,
+                                                        _Kernel kernel, size_t shared_bytes = 0,
+                                                        int limit = 0, unsigned = 0)
+{
+    return cudaOccupancyMaxPotentialBlockSize(grid_size, block_size, kernel, shared_bytes, limit);
+}
+
+template <class _Kernel, class _Function>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *grid_size, int *block_size,
+                                                                    _Kernel kernel,
+                                                                    _Function shared_bytes_of,
+                                                                    int limit = 0, unsigned = 0)
+{
+    return cudaOccupancyMaxPotentialBlockSizeVariableSMem(grid_size, block_size, kernel,
+                                                          shared_bytes_of, limit);
 }
 #endif

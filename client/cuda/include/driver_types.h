@@ -226,12 +226,15 @@ typedef enum cudaSharedCarveout {
 #define cudaEventDisableTiming 2
 #define cudaEventInterprocess 4
 #define cudaOccupancyDefault 0
+#define cudaOccupancyDisableCachingOverride 1
 #define cudaDeviceScheduleAuto 0
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
 #define cudaDeviceBlockingSync 4
+#define cudaDeviceScheduleMask 7
 #define cudaDeviceMapHost 8
+#define cudaDeviceLmemResizeToMax 16
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 

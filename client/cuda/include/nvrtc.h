@@ -35,3 +35,24 @@ nvrtcResult nvrtcGetPTX(nvrtcProgram, char *);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram, size_t *);
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram, char *);
 __PLW_END_C
+
+#if defined(__cplusplus) && defined(NVRTC_GET_TYPE_NAME) && NVRTC_GET_TYPE_NAME
+#include <cxxabi.h>
+#include <string>
+#include <typeinfo>
+
+inline nvrtcResult nvrtcGetTypeName(const std::type_info &type, std::string *out)
+{
+    char *name = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+    if (!name)
+        return NVRTC_ERROR_INTERNAL_ERROR;
+    *out = name;
+    free(name);
+    return NVRTC_SUCCESS;
+}
+
+template <class _Type> nvrtcResult nvrtcGetTypeName(std::string *out)
+{
+    return nvrtcGetTypeName(typeid(_Type), out);
+}
+#endif

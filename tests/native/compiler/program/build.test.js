@@ -45,6 +45,7 @@ const refusals = [
   ["cusparseHandle_t forgotten;", /unknown type name 'cusparseHandle_t'/],
   ["#include <helper_cuda.h>", /helper_cuda.h comes with NVIDIA's samples/],
   ["texture<float, 2> image;", /CUDA 12 dropped texture references/],
+  ["surface<void, 2> image;", /CUDA 12 dropped surface references/],
   [
     'extern "C" int half(double);\nint main() { return half(1); }',
     /signature mismatch: half/,

@@ -124,6 +124,9 @@ void attributes_take_effect_or_are_kept(cudaStream_t stream)
     FAILS(cudaStreamSetAttribute(stream, cudaLaunchAttributeCooperative, &value),
           cudaErrorInvalidValue);
     OK(cudaCtxResetPersistingL2Cache());
+    cudaDeviceProp limits;
+    OK(cudaGetDeviceProperties(&limits, 0));
+    CHECK(limits.persistingL2CacheMaxSize > 0 && limits.accessPolicyMaxWindowSize > 0);
 
     cudaFuncAttributes kernel;
     OK(cudaFuncSetAttribute(pass_on, cudaFuncAttributePreferredSharedMemoryCarveout, 50));

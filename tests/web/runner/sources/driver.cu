@@ -1,5 +1,6 @@
 // Checks the driver API and NVRTC against what CUDA documents. It is plain CUDA, so a GPU can check
 // the checks.
+#define NVRTC_GET_TYPE_NAME 1
 #include <cuda.h>
 #include <nvrtc.h>
 #include <stdio.h>
@@ -111,6 +112,10 @@ static void check_compiling()
     CHECK(strlen(code.c_str()) + 1 == size);
     OK(nvrtcDestroyProgram(&program));
     FAILS(nvrtcCompileProgram(nullptr, 0, nullptr), NVRTC_ERROR_INVALID_PROGRAM);
+
+    std::string type_name;
+    OK(nvrtcGetTypeName<Pair *>(&type_name));
+    CHECK(type_name == "Pair*");
 
     const char *unknown = "--no-such-option";
     OK(nvrtcCreateProgram(&program, "\n__global__ void k() { oops(); }", "bad.cu", 0, 0, 0));
@@ -238,6 +243,51 @@ static void check_memory()
     OK(cuMemFree(rows));
 }
 
+static void check_pools()
+{
+    CUmemoryPool pool, chosen;
+    CUmemPoolProps properties = {CU_MEM_ALLOCATION_TYPE_PINNED};
+    properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+    OK(cuMemPoolCreate(&pool, &properties));
+    OK(cuDeviceSetMemPool(0, pool));
+    OK(cuDeviceGetMemPool(&chosen, 0));
+    CHECK(chosen == pool);
+
+    CUdeviceptr block;
+    cuuint64_t used = 0;
+    CUmemAccess_flags access;
+    OK(cuMemAllocFromPoolAsync(&block, 512, pool, nullptr));
+    OK(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used));
+    OK(cuMemPoolGetAccess(&access, pool, &properties.location));
+    CHECK(used == 512 && access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    FAILS(cuMemPrefetchAsync(block, 512, properties.location, 0, nullptr), CUDA_ERROR_INVALID_VALUE);
+    FAILS(cuMemAdvise(block, 512, CU_MEM_ADVISE_SET_READ_MOSTLY, properties.location),
+          CUDA_ERROR_INVALID_VALUE);
+    OK(cuMemFreeAsync(block, nullptr));
+    OK(cuDeviceGetDefaultMemPool(&chosen, 0));
+    OK(cuDeviceSetMemPool(0, chosen));
+    OK(cuMemPoolDestroy(pool));
+}
+
+// Two letters pass through each kind of copy, and move on by one place in each array.
+static void check_array_copies()
+{
+    const CUDA_ARRAY_DESCRIPTOR shape = {8, 0, CU_AD_FORMAT_UNSIGNED_INT8, 1};
+    CUarray first, second;
+    CUdeviceptr between;
+    char letters[3] = {};
+    OK(cuArrayCreate(&first, &shape));
+    OK(cuArrayCreate(&second, &shape));
+    OK(cuMemAlloc(&between, 2));
+    OK(cuMemcpyHtoA(first, 1, "ab", 2));
+    OK(cuMemcpyAtoA(second, 2, first, 1, 2));
+    OK(cuMemcpyAtoD(between, second, 2, 2));
+    OK(cuMemcpyDtoA(first, 3, between, 2));
+    OK(cuMemcpyAtoH(letters, first, 2, 2));
+    CHECK(strcmp(letters, "ba") == 0);
+    FAILS(cuMemcpyHtoA(first, 7, "ab", 2), CUDA_ERROR_INVALID_VALUE);
+}
+
 static void check_graph_nodes(CUfunction count, CUdeviceptr total)
 {
     CUgraph graph;
@@ -299,6 +349,10 @@ static void check_launches(CUmodule module)
     OK(cuFuncSetAttribute(shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 60000));
     OK(launch(shared, &x, 60000));
     CHECK(fetch<int>(x) == 7);
+    int carveout;
+    OK(cuFuncSetAttribute(shared, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 50));
+    OK(cuFuncGetAttribute(&carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, shared));
+    CHECK(carveout == 50);
 }
 
 // Unless a flag says otherwise, the driver API reads small integers as fractions.
@@ -395,6 +449,8 @@ int main()
     check_contexts();
     check_primary_context();
     check_memory();
+    check_pools();
+    check_array_copies();
     check_modules();
     puts("checked");
 }

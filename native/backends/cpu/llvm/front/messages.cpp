@@ -185,8 +185,10 @@ void MessageList::HandleDiagnostic(DiagnosticsEngine::Level level,
     message.is_of_listing = StringRef(remark.place).starts_with(listed_place);
     if (sources) {
         StringRef word = word_at(*sources, location);
-        if (message.id == clang::diag::err_no_template && word == "texture")
-            remark.text = "CUDA 12 dropped texture references (texture<...>); use texture objects";
+        if (message.id == clang::diag::err_no_template && (word == "texture" || word == "surface"))
+            remark.text = ("CUDA 12 dropped " + word + " references (" + word + "<...>); use " +
+                           word + " objects")
+                              .str();
         if (std::optional<Lack> lack = find_lack(diagnostic, word)) {
             remark.text = lack->text;
             message.is_gap = lack->is_gap;
