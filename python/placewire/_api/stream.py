@@ -43,6 +43,7 @@ class Stream(Resource):
             "createStream", self.context._id, check_int32(priority, "the priority")
         )
         super().__init__(link, handle)
+        link.deferred.has_streams = True
         self._handle.wrapper = weakref.ref(self)
         if recording := link.recording:
             recording.owned.append(self._handle)

@@ -49,7 +49,16 @@ class Deferred:
         """The generated kernels."""
         self.index_records: dict[int, IndexRecord] = {}
         """By their contexts' numbers."""
+        self.has_streams = False
+        """Whether the session has created any."""
         self._numbers = itertools.count(1)
+
+    def must_precede(self, request: str) -> bool:
+        """Whether the answer to a request may tell a program that all earlier work has run."""
+        if request == "read":
+            # It waits for its stream, after which another may write what that work reads.
+            return self.has_streams
+        return request not in ("memoryStats", "ping")
 
     def add(self, pending: Pending) -> None:
         pending.number = next(self._numbers)

@@ -52,8 +52,6 @@ _UNSCOPED = {
     "stopReplay",
     "traffic",
 }
-# These requests neither change a tensor nor wait for all work, so lazy results can stay so.
-_UNSETTLING = {"memoryStats", "ping", "read"}
 
 
 @dataclass(frozen=True)
@@ -354,7 +352,7 @@ class Link(ABC):
             if overtakes:
                 start()
             else:
-                if name not in _UNSETTLING:
+                if self.deferred.must_precede(name):
                     self.settle()
                 yield from self.in_turn(start)
             yield from self.until(is_done)

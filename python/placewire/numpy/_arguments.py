@@ -128,10 +128,16 @@ def check_out(out: object, dtype: DType, casting: str = "same_kind") -> Tensor:
     return target
 
 
-def deliver(result: Tensor, out: object, casting: str = "same_kind") -> Tensor:
+def deliver(
+    result: Tensor, out: object, casting: str = "same_kind", may_broadcast: bool = False
+) -> Tensor:
     """Gives a function's new result or, where it was given `out`, writes it there."""
     if out is None:
         return result
     target = check_out(out, result.dtype, casting)
+    if target.shape != result.shape and not may_broadcast:
+        raise InvalidArgumentError(
+            f"a result of the shape {result.shape} cannot be written into {target.shape}"
+        )
     lazy.assign(target, result, is_temporary=True)
     return target

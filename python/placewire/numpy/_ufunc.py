@@ -98,7 +98,7 @@ class Ufunc:
                 raise InvalidArgumentError("`where` needs `out`, for the elements that it skips")
             target = check_out(out, result.dtype, casting)
             result = select(where, lazy.converted(result, target.dtype), target)
-        return deliver(result, out, casting)
+        return deliver(result, out, casting, may_broadcast=True)
 
     def _apply(self, operands: Operands, dtype: DType) -> Tensor:
         if dtype not in self._codes:

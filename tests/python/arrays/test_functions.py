@@ -211,6 +211,7 @@ SHAPES = [
     ],
     lambda m, x: x.squeeze(0),
     lambda m, x: x.sum(3),
+    lambda m, x: x.sum(0, out=x),
     lambda m, x: x[:0].max(0),
     lambda m, x: [m.broadcast_to(x[:, :1], (2, 2, 3, 4)), *m.broadcast_arrays(x[0], x[:, :1])],
     lambda m, x: assigned(m.broadcast_to(x, (2, 2, 3, 4)), 0, 1),

@@ -100,6 +100,15 @@ def test_no_later_write_changes_a_result(session, cpu):
     assert result.tolist() == [1, 1]
 
 
+def test_a_read_waits_for_the_arithmetic_of_its_stream(cpu):
+    other, x = cpu.create_stream(), floats(cpu, [1, 2])
+    result = x + 1
+    x.read()
+    assert result._pending.result
+    x.fill(0, stream=other)
+    assert result.tolist(stream=other) == [2, 3]
+
+
 def test_results_and_views_as_a_kernels_arguments(cpu):
     twice = cpu.compile(DOUBLE).kernel("twice")
     result = floats(cpu, [[1, 2], [3, 4]]) + 1
