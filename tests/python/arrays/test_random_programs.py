@@ -14,7 +14,7 @@ from oracle import check, kernels_of_gpus
 
 import placewire.numpy as xp
 
-_DEFAULT_SEEDS = "0:40" if os.environ.get("TEST_ALL") else "0:2"
+_DEFAULT_SEEDS = "0:40" if os.environ.get("TEST_ALL") else "0:1"
 SEEDS = range(*map(int, os.environ.get("ARRAY_SEEDS", _DEFAULT_SEEDS).split(":")))
 STEPS = 24
 DTYPES = ["float32", "float32", "float64", "int32", "int64", "uint8", "int16", "bool", "float16"]

@@ -4,15 +4,34 @@ template <class T> struct alignas(2 * sizeof(T)) complex {
     T re, im;
 
     complex() = default;
-    __device__ complex(T re, T im = 0) : re(re), im(im) {}
-    template <class U> __device__ complex(complex<U> z) : re(z.re), im(z.im) {}
+    __device__ complex(T re, T im = 0) : re(re), im(im)
+    {
+    }
+    template <class U> __device__ complex(complex<U> z) : re(z.re), im(z.im)
+    {
+    }
 
-    __device__ T real() const { return re; }
-    __device__ T imag() const { return im; }
+    __device__ T real() const
+    {
+        return re;
+    }
+    __device__ T imag() const
+    {
+        return im;
+    }
 
-    friend __device__ complex operator-(complex z) { return {-z.re, -z.im}; }
-    friend __device__ complex operator+(complex a, complex b) { return {a.re + b.re, a.im + b.im}; }
-    friend __device__ complex operator-(complex a, complex b) { return {a.re - b.re, a.im - b.im}; }
+    friend __device__ complex operator-(complex z)
+    {
+        return {-z.re, -z.im};
+    }
+    friend __device__ complex operator+(complex a, complex b)
+    {
+        return {a.re + b.re, a.im + b.im};
+    }
+    friend __device__ complex operator-(complex a, complex b)
+    {
+        return {a.re - b.re, a.im - b.im};
+    }
 
     friend __device__ complex operator*(complex a, complex b)
     {
@@ -33,16 +52,43 @@ template <class T> struct alignas(2 * sizeof(T)) complex {
         return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
     }
 
-    __device__ complex &operator+=(complex z) { return *this = *this + z; }
-    __device__ complex &operator-=(complex z) { return *this = *this - z; }
-    __device__ complex &operator*=(complex z) { return *this = *this * z; }
-    __device__ complex &operator/=(complex z) { return *this = *this / z; }
+    __device__ complex &operator+=(complex z)
+    {
+        return *this = *this + z;
+    }
+    __device__ complex &operator-=(complex z)
+    {
+        return *this = *this - z;
+    }
+    __device__ complex &operator*=(complex z)
+    {
+        return *this = *this * z;
+    }
+    __device__ complex &operator/=(complex z)
+    {
+        return *this = *this / z;
+    }
 
-    friend __device__ bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
-    friend __device__ bool operator!=(complex a, complex b) { return !(a == b); }
-    friend __device__ bool operator>(complex a, complex b) { return b < a; }
-    friend __device__ bool operator<=(complex a, complex b) { return a < b || a == b; }
-    friend __device__ bool operator>=(complex a, complex b) { return b <= a; }
+    friend __device__ bool operator==(complex a, complex b)
+    {
+        return a.re == b.re && a.im == b.im;
+    }
+    friend __device__ bool operator!=(complex a, complex b)
+    {
+        return !(a == b);
+    }
+    friend __device__ bool operator>(complex a, complex b)
+    {
+        return b < a;
+    }
+    friend __device__ bool operator<=(complex a, complex b)
+    {
+        return a < b || a == b;
+    }
+    friend __device__ bool operator>=(complex a, complex b)
+    {
+        return b <= a;
+    }
 
     friend __device__ bool operator<(complex a, complex b)
     {

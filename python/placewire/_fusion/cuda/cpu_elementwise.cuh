@@ -19,7 +19,8 @@ extern "C" __global__ void PLW_NAME(PLW_PARAMETERS PlwLayout layout, PlwValues v
 #endif
         for (int j = 0; j < count; j++)
             plw_element(values, layout.size,
-                        start + j PLW_OUTPUTS(PLW_ELEMENT) PLW_INPUTS(PLW_ELEMENT) PLW_RAWS(PLW_POINTER));
+                        start + j PLW_OUTPUTS(PLW_ELEMENT) PLW_INPUTS(PLW_ELEMENT)
+                                    PLW_RAWS(PLW_POINTER));
         PLW_OUTPUTS(PLW_SCATTER)
     }
 }

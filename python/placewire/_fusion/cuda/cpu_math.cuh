@@ -1,9 +1,10 @@
-// On cpu, the C library's functions take one element at a time. These have no calls and no branches,
-// so a loop of them is vectorised. They are within three units in the last place.
+// On cpu, the C library's functions take one element at a time. These have no calls and no
+// branches, so a loop of them is vectorised. They are within three units in the last place.
 
 #define PLW_VECTOR(name) plw::vector_##name
 
-namespace plw {
+namespace plw
+{
 
 template <class T> struct Format {
     static constexpr bool is_single = sizeof(T) == 4;
@@ -15,9 +16,18 @@ template <class T> struct Format {
     static constexpr T ln2 = 0x1.62e42fefa39efp-1;
     static constexpr T ln2_rest = is_single ? 0x1.62e42fefa39efp-1 - ln2 : 0x1.abc9e3b39803fp-56;
 
-    static __device__ Bits bits(T x) { return __builtin_bit_cast(Bits, x); }
-    static __device__ T value(Bits bits) { return __builtin_bit_cast(T, bits); }
-    static __device__ T two_to(int n) { return value(Bits(n + bias) << fraction_bits); }
+    static __device__ Bits bits(T x)
+    {
+        return __builtin_bit_cast(Bits, x);
+    }
+    static __device__ T value(Bits bits)
+    {
+        return __builtin_bit_cast(T, bits);
+    }
+    static __device__ T two_to(int n)
+    {
+        return value(Bits(n + bias) << fraction_bits);
+    }
 };
 
 // 1/n! + r/(n+1)! + ..., as far as T can tell for an r within ln(2)/2.
@@ -87,7 +97,9 @@ template <class T> __device__ __forceinline__ T vector_log(T x)
 __device__ __forceinline__ float turned_sine(float x, double half_turns)
 {
     // 1/(2 pi) in pieces of 29 bits. A float times one is exact, so whole turns drop out exactly.
-    constexpr double pieces[] = {0x1.45f306d0p-3, 0x1.93910540p-32, 0x1.4fe13ab0p-61, 0x1.d1f534d0p-90, 0x1.b81b6c50p-119, 0x1.5993c400p-150, 0x1.c820ff20p-177};
+    constexpr double pieces[] = {0x1.45f306d0p-3,  0x1.93910540p-32,  0x1.4fe13ab0p-61,
+                                 0x1.d1f534d0p-90, 0x1.b81b6c50p-119, 0x1.5993c400p-150,
+                                 0x1.c820ff20p-177};
     double turns = 0;
 #pragma unroll
     for (double piece : pieces)

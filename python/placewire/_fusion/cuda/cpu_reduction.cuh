@@ -20,7 +20,8 @@ extern "C" __global__ void PLW_NAME(PLW_REDUCTION_PARAMETERS)
     long long end = plw_least(begin + plan.part_length, plan.reduced_count);
     long long rows_per_tile = PLW_TILE / (plan.width * plan.depth) * plan.depth;
     long long group = blockIdx.x * plan.groups_per_block;
-    long long outputs_end = plw_least((group + plan.groups_per_block) * plan.width, plan.output_count);
+    long long outputs_end =
+        plw_least((group + plan.groups_per_block) * plan.width, plan.output_count);
 
 #pragma nounroll
     for (long long first = group * plan.width; first < outputs_end; first += plan.width, group++) {
@@ -43,7 +44,8 @@ extern "C" __global__ void PLW_NAME(PLW_REDUCTION_PARAMETERS)
 #pragma clang loop interleave_count(2)
                 for (int j = base; j < stop; j++) {
                     PlwTotal mapped = plw_map(values, layout.size, plan.output_count,
-                                              first_row + row_of_lane[j - base] PLW_INPUTS(PLW_ELEMENT) PLW_RAWS(PLW_POINTER));
+                                              first_row + row_of_lane[j - base] PLW_INPUTS(
+                                                              PLW_ELEMENT) PLW_RAWS(PLW_POINTER));
                     totals[j - base] = plw_combine(totals[j - base], mapped);
                 }
             }

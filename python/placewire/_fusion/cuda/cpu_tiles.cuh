@@ -73,5 +73,6 @@ __device__ __noinline__ T *plw_stage(T *pointer, const PlwLayout &layout, int k,
 }
 
 #define PLW_BUFFER(k, T) alignas(64) T buffer##k[PLW_TILE];
-#define PLW_GATHER(k, T) T *tile##k = plw_stage(pointer##k, layout, k, start, count, buffer##k, false);
+#define PLW_GATHER(k, T)                                                                           \
+    T *tile##k = plw_stage(pointer##k, layout, k, start, count, buffer##k, false);
 #define PLW_ELEMENT(k, T) , tile##k[j]

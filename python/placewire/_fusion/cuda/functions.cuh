@@ -1,6 +1,7 @@
 // What NumPy defines and C++ lacks, or leaves undefined.
 
-namespace plw {
+namespace plw
+{
 
 // Arithmetic on this wraps around.
 template <class T> __device__ __forceinline__ auto wrapping(T x)
@@ -144,12 +145,18 @@ __device__ __forceinline__ unsigned long long merit(T value, long long index)
 // What CuPy's kernels call `_ind`, and a `raw` argument.
 struct Extent {
     long long count;
-    __device__ long long size() const { return count; }
+    __device__ long long size() const
+    {
+        return count;
+    }
 };
 
 template <class T> struct Raw : Extent {
     T *elements;
-    __device__ T &operator[](long long index) const { return elements[index]; }
+    __device__ T &operator[](long long index) const
+    {
+        return elements[index];
+    }
 };
 
 } // namespace plw

@@ -14,7 +14,8 @@ __device__ __forceinline__ PlwOffsets plw_offsets_at(const PlwLayout &layout, lo
             continue;
         long long length = layout.shape[axis];
         // A GPU divides 32 bits several times faster.
-        long long rest = layout.size >> 32 ? position / length : unsigned(position) / unsigned(length);
+        long long rest =
+            layout.size >> 32 ? position / length : unsigned(position) / unsigned(length);
 #pragma unroll
         for (int k = 0; k < PLW_STRIDED_COUNT; k++)
             offsets.of[k] += (position - rest * length) * layout.strides[k][axis];

@@ -28,7 +28,8 @@ extern "C" __global__ void __launch_bounds__(PLW_THREADS) PLW_NAME(PLW_REDUCTION
     long long end = has_output ? plw_least(begin + plan.part_length, plan.reduced_count) : 0;
     PlwTotal total = plw_identity();
     for (long long index = begin + row; index < end; index += depth) {
-        PlwOffsets offsets = plw_offsets_at(layout, output * plan.output_step + index * plan.reduced_step);
+        PlwOffsets offsets =
+            plw_offsets_at(layout, output * plan.output_step + index * plan.reduced_step);
         total = plw_combine(total, plw_map(values, layout.size, plan.output_count,
                                            index PLW_INPUTS(PLW_ELEMENT) PLW_RAWS(PLW_POINTER)));
     }

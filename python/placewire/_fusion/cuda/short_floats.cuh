@@ -50,14 +50,33 @@ template <class Format> struct ShortFloat {
     unsigned short bits;
 
     ShortFloat() = default;
-    __device__ ShortFloat(float x) : bits(Format::narrow(x)) {}
-    template <class T> __device__ ShortFloat(T x) : ShortFloat(round_to_odd(double(x))) {}
+    __device__ ShortFloat(float x) : bits(Format::narrow(x))
+    {
+    }
+    template <class T> __device__ ShortFloat(T x) : ShortFloat(round_to_odd(double(x)))
+    {
+    }
 
-    __device__ operator float() const { return Format::widen(bits); }
-    __device__ ShortFloat &operator+=(float x) { return *this = *this + x; }
-    __device__ ShortFloat &operator-=(float x) { return *this = *this - x; }
-    __device__ ShortFloat &operator*=(float x) { return *this = *this * x; }
-    __device__ ShortFloat &operator/=(float x) { return *this = *this / x; }
+    __device__ operator float() const
+    {
+        return Format::widen(bits);
+    }
+    __device__ ShortFloat &operator+=(float x)
+    {
+        return *this = *this + x;
+    }
+    __device__ ShortFloat &operator-=(float x)
+    {
+        return *this = *this - x;
+    }
+    __device__ ShortFloat &operator*=(float x)
+    {
+        return *this = *this * x;
+    }
+    __device__ ShortFloat &operator/=(float x)
+    {
+        return *this = *this / x;
+    }
 };
 
 template <class Format> constexpr bool is_short_float<ShortFloat<Format>> = true;
