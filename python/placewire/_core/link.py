@@ -1,6 +1,7 @@
 """One session of the core, and what waiting for it has in common on every platform."""
 
 import codecs
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
