@@ -34,11 +34,21 @@ plw_status plw_catalog_make(const plw_config *config, plw_catalog **out, plw_err
     return PLW_OK;
 }
 
+static bool have_same_files(const plw_inventory *one, const plw_inventory *other)
+{
+    bool are_same = one->file_count == other->file_count;
+    for (uint32_t i = 0; are_same && i < one->file_count; i++) {
+        const plw_file_entry *left = &one->files[i], *right = &other->files[i];
+        are_same = strcmp(left->name, right->name) == 0 && strcmp(left->path, right->path) == 0 &&
+                   left->size == right->size;
+    }
+    return are_same;
+}
+
 void plw_catalog_adopt(plw_catalog *catalog)
 {
     plw_catalog *old = plw_gateway.catalog;
-    if (old &&
-        memcmp(old->inventory.files, catalog->inventory.files, sizeof old->inventory.files) == 0)
+    if (old && have_same_files(&old->inventory, &catalog->inventory))
         return;
     plw_gateway.catalog = plw_catalog_share(catalog);
     plw_catalog_release(old);

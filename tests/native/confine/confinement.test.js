@@ -220,10 +220,10 @@ test("without Landlock, kernels are served off loopback only if the operator opt
     assert.match(server.output.stdout, /^Confinement: no Landlock, seccomp$/m);
     return `${result}\n${server.output.stderr}`;
   }
-  assert.match(await outcome(exposed), /cannot confine them \(confinement.mode\)\n.*best_effort/);
-  assert.match(await outcome(exposed, "best_effort"), /^1\n.*not fully confined/);
+  assert.match(await outcome(exposed), /cannot confine them \(confinement.mode\)\n[^]*best_effort/);
+  assert.match(await outcome(exposed, "best_effort"), /^1\n[^]*not fully confined/);
   assert.match(await outcome(["--allow-plaintext"]), /cannot confine them/, "behind a proxy");
-  assert.match(await outcome([]), /^1\n.*not fully confined/);
+  assert.match(await outcome([]), /^1\n[^]*not fully confined/);
 });
 
 const [{ skip, env }] = cudaTargets(release);

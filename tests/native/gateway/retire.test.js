@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { connect } from "placewire";
 
-import { systemPython, unpackNativeWheel } from "../../python/support.js";
+import { pyodideWheel, systemPython, unpackNativeWheel } from "../../python/support.js";
 import { startCuttingProxy } from "../../support/cutting_proxy.js";
 import { descendants } from "../../support/inspect.js";
 import { healthOf, untilLogged } from "../../support/observe.js";
@@ -15,6 +15,7 @@ import { eventually, run, start } from "../../support/process.js";
 import { command, startServer } from "../../support/server.js";
 import { holdTensor } from "../../support/session.js";
 import { runKernel } from "../../support/tenants.js";
+import { unlessAll } from "../../support/tiers.js";
 
 const WARNING = /warning: the server is being replaced, and keeps this session until 20\d\d-/;
 const LONGER_THAN_A_DRAIN_WAITS_MS = 2500;
@@ -84,6 +85,23 @@ print(session.connection_state, round((session.deadline.timestamp() - time.time(
   server.child.kill("SIGTERM");
   assert.equal(await server.ended, 0);
   await assert.rejects(check(), /the server has shut down/);
+});
+
+test("Python in Pyodide prints the warning itself", { skip: unlessAll }, async (t) => {
+  const { server } = await startRetiring(t);
+  const { loadPyodide } = await import("pyodide");
+  const lines = [];
+  const env = { PLACEWIRE_URL: server.url };
+  const pyodide = await loadPyodide({ env, stdout() {}, stderr: (line) => lines.push(line) });
+  await pyodide.loadPackage(new URL(`/wheels/${pyodideWheel}`, server.pageUrl).href);
+  await pyodide.runPythonAsync("import placewire; session = await placewire.connect_async()");
+  server.child.kill("SIGUSR1");
+  await pyodide.runPythonAsync(`
+while not session.deadline:
+    await session.ping_async()
+await session.ping_async()
+await session.close_async()`);
+  assert.match(lines.join("\n"), WARNING);
 });
 
 test("a helper refuses a server of another version", async () => {

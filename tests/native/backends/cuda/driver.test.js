@@ -11,7 +11,7 @@ import { readSource } from "../../../web/runner/sources.js";
 import { helpers } from "../../../support/inspect.js";
 import { release, sanitized } from "../../../support/paths.js";
 import { eventually, run, scratchDirectory } from "../../../support/process.js";
-import { command, withServer, writeConfig } from "../../../support/server.js";
+import { command, editConfig, reload, withServer, writeConfig } from "../../../support/server.js";
 import { withSession } from "../../../support/session.js";
 import { refusal, urlWith, writeTokens } from "../../../support/tenants.js";
 import { pathWithout } from "../../../support/tools.js";
@@ -20,11 +20,16 @@ import targetsOf from "./target.js";
 
 const [{ skip }] = targetsOf(sanitized);
 
-function onDouble({ build = sanitized, config = {}, env = {} }, body) {
+function onDouble({ build = sanitized, config = {}, configFile, env = {} }, body) {
   const [target] = targetsOf(build);
   const confinement = { variables: Object.keys(env) };
   return withServer(
-    { build, config: { ...target.config, confinement, ...config }, env: { ...target.env, ...env } },
+    {
+      build,
+      configFile,
+      config: { ...target.config, confinement, ...config },
+      env: { ...target.env, ...env },
+    },
     body,
   );
 }
@@ -234,6 +239,34 @@ test("unused contexts stay few, and go when the device is out of memory", { skip
     await eventually("only its own and a new spare's", () => holders(server, 0).length <= 2);
     await Promise.all(sessions.map((session) => session.close()));
   }),
+);
+
+test(
+  "a warm spare can read the files of a reload, and goes when the server retires",
+  { skip },
+  () => {
+    const configFile = writeConfig(targetsOf(sanitized)[0].config);
+    const weights = path.join(scratchDirectory(), "weights");
+    writeFileSync(weights, "*");
+    return onDouble({ configFile }, async (server) => {
+      const [stale] = await untilHolders(server, 0, 1);
+      editConfig(configFile, { files: { weights } });
+      await reload(server);
+      await eventually("the old spare to go", () => !holders(server, 0).includes(stale));
+      await untilHolders(server, 0, 1);
+      await settle();
+      await withSession(server.url, async (session) => {
+        const tensor = session.context("gpu:0").zeros("uint8", [1]);
+        tensor.load("weights");
+        assert.deepEqual(await tensor.read(), Uint8Array.of(42));
+        await untilHolders(server, 0, 2);
+        server.child.kill("SIGUSR1");
+        await untilHolders(server, 0, 1);
+        assert.deepEqual(await tensor.read(), Uint8Array.of(42));
+      });
+      await server.ended;
+    });
+  },
 );
 
 test("warm_spare false leaves an unused device alone", { skip }, () =>
