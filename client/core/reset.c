@@ -60,7 +60,9 @@ static plw_status restore_what_lasts(plw_session *session)
 
 plw_status plw_session_reset_start(plw_session *session, plw_request *out)
 {
-    bool was_lost = session && session->state == PLW_SESSION_LOST;
+    if (!session)
+        return plw_session_check(session);
+    bool was_lost = session->state == PLW_SESSION_LOST;
     if (!was_lost)
         PLW_TRY(plw_session_check(session));
     PLW_REQUIRE(session, out);
