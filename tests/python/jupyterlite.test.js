@@ -172,7 +172,7 @@ describe("a self-contained JupyterLite, without JavaScript Promise Integration",
       const notebook = await LiteNotebook.open(browser, server, name);
       await runTutorial(notebook, name);
       assert.match(await notebook.run("session.ping()"), /cannot block here/);
-      const download = await notebook.run("await gpu.zeros('int8', 1).numpy_async()");
+      const download = await notebook.run("await session.context().zeros('int8', 1).numpy_async()");
       assert.match(download, /NumPy could not be loaded/);
       assert.deepEqual([...notebook.hosts], [new URL(server.pageUrl).host]);
       await notebook.page.close();
