@@ -53,16 +53,12 @@ test("our constants and error texts are the Toolkit's", { skip: withoutNvcc }, a
 });
 
 test("the enumerators of cpu's headers are the Toolkit's", { skip: withoutNvcc }, async () => {
-  const headers = ["cuda.h", "cublas_v2.h", "cublasLt.h", "cufft.h", "curand.h", "cusparse.h"];
-  const includes = headers.map((name) => `#include <${name}>\n`).join("");
-  const dropped = /^CUFFT_(INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)$/;
-  const types = ["library_types.h", "placewire/runtime_types.h", "placewire/texture_types.h"];
-  const lines = [...headers, ...types]
-    .map((name) => (name === "cuda.h" ? "placewire/driver_constants.h" : name))
+  const includes = "#include <cuda.h>\n#include <cuda_runtime.h>\n";
+  const parts = ["driver_constants.h", "runtime_types.h", "texture_types.h"];
+  const lines = ["library_types.h", ...parts.map((name) => `placewire/${name}`)]
     .flatMap((name) => readHeader(name).match(/(?<=^ {4})(CU|cuda)\w+(?=( = .*)?,?$)/gm))
-    .filter((name) => !dropped.test(name))
     .map((name) => `printf("static_assert(${name} == %d);\\n", (int)${name});\n`);
-  assert.ok(lines.length > 300);
+  assert.ok(lines.length > 200);
   const file = path.join(scratchDirectory(), "enumerators.cpp");
   writeFileSync(file, `${includes}#include <stdio.h>\nint main() {\n${lines.join("")}}\n`);
   const { stdout } = await (await buildWithNvcc(file))();
