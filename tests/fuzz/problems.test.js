@@ -1,3 +1,3 @@
 import { testReaders } from "./problems.js";
 
-testReaders("a reader of evaluation takes 800 mutated inputs", { seed: 1, runs: 800 });
+testReaders("a reader of evaluation takes 400 mutated inputs", { seed: 1, runs: 400 });

@@ -7,6 +7,7 @@ import { after, before, describe, it } from "node:test";
 import { systemPython, unpackNativeWheel } from "../../python/support.js";
 import { eventually, scratchDirectory, start, succeed } from "../../support/process.js";
 import { command, startServer } from "../../support/server.js";
+import { unlessAll } from "../../support/tiers.js";
 import { evalArguments, evaluate, writeFile } from "./harness.js";
 
 const env = { PLACEWIRE_PYTHON: systemPython };
@@ -80,7 +81,7 @@ describe("a reference in Python", () => {
     assert.equal(lines[0].open_to_remembered_answers, false);
   });
 
-  it("is marked if generate ignores its seed", async () => {
+  it("is marked if generate ignores its seed", { skip: unlessAll }, async () => {
     const generate =
       "def generate(seed, x, y, count):\n    x[:] = [i * i for i in range(x.size)]\n";
     const { lines } = await expectVerdicts(problemWith(REFERENCE + generate), [right], ["correct"]);
@@ -113,8 +114,9 @@ describe("a reference in Python", () => {
     [/tests\[0\].*check refuses/, `${REFERENCE}def check(*_): return False`],
     [/its Python ended without an answer/, "import os\nos._exit(1)"],
   ];
-  for (const [message, python] of flaws) {
-    it(`is refused with ${message.source.replaceAll("\\", "")}`, async () => {
+  for (const [index, [message, python]] of flaws.entries()) {
+    const skip = index % 3 > 0 && unlessAll;
+    it(`is refused with ${message.source.replaceAll("\\", "")}`, { skip }, async () => {
       const args = [problemWith(python), right];
       const { stdout, stderr } = await evaluate(server.url, args, { env, status: 2 });
       assert.match(stderr, message);
@@ -143,11 +145,14 @@ describe("a reference in Python", () => {
     );
   });
 
-  it("runs in the Python that calls evaluate, and is read again when it changes", async () => {
-    const folder = problemWith("from helper import reference", {
-      "helper.py": `${REFERENCE}import os, sys\nassert sys.executable == os.environ["CALLER"]\n`,
-    });
-    const script = `import os, sys, placewire
+  it(
+    "runs in the Python that calls evaluate, and is read again when it changes",
+    { skip: unlessAll },
+    async () => {
+      const folder = problemWith("from helper import reference", {
+        "helper.py": `${REFERENCE}import os, sys\nassert sys.executable == os.environ["CALLER"]\n`,
+      });
+      const script = `import os, sys, placewire
 os.environ["CALLER"] = sys.executable
 score = lambda: placewire.evaluate(sys.argv[1], [sys.argv[2]], tests=2)[0]
 first = score()
@@ -155,11 +160,12 @@ with open(sys.argv[3], "a") as file:
     file.write("def reference(x, y, count): y[:] = x[1:] + x[:-1]")
 second = score()
 print(first["verdict"], second["verdict"], first["problem_sha256"] == second["problem_sha256"])`;
-    const args = ["-c", script, folder, RIGHT, path.join(folder, "helper.py")];
-    const variables = { ...(await unpackNativeWheel()), PLACEWIRE_URL: server.url };
-    assert.equal(
-      await succeed(systemPython, args, { env: variables }),
-      "correct wrong_answer False",
-    );
-  });
+      const args = ["-c", script, folder, RIGHT, path.join(folder, "helper.py")];
+      const variables = { ...(await unpackNativeWheel()), PLACEWIRE_URL: server.url };
+      assert.equal(
+        await succeed(systemPython, args, { env: variables }),
+        "correct wrong_answer False",
+      );
+    },
+  );
 });

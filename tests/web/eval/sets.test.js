@@ -8,6 +8,7 @@ import { after, before, describe, it } from "node:test";
 import { systemPython } from "../../python/support.js";
 import { fromRoot } from "../../support/paths.js";
 import { startServer } from "../../support/server.js";
+import { unlessAll } from "../../support/tiers.js";
 import { evaluate, sourcePath, writeFile } from "./harness.js";
 
 const inSets = (name) => fromRoot("tests/web/eval/sets", name);
@@ -51,13 +52,17 @@ describe("placewire eval, with a folder", () => {
     assert.match(bad.message, /a sum is off; sums\[\d\] is .*, and the reference has/);
   });
 
-  it("gives a shape on the device if Tensara's problem puts it there", async () => {
-    const problem = changed(PROBLEM, "dtype=torch.int64", 'dtype=torch.int64, device="cuda"');
-    const copy = "size_t on_host[2]; cudaMemcpy(on_host, shape, 16, cudaMemcpyDeviceToHost);";
-    const copying = changed(right, "    solve(", `${copy} shape = on_host; solve(`);
-    const { lines, stdout } = await score(problem, copying, right, "--benchmarks=0");
-    assert.deepEqual([lines[0].verdict, lines[1].verdict], ["correct", "device_fault"], stdout);
-  });
+  it(
+    "gives a shape on the device if Tensara's problem puts it there",
+    { skip: unlessAll },
+    async () => {
+      const problem = changed(PROBLEM, "dtype=torch.int64", 'dtype=torch.int64, device="cuda"');
+      const copy = "size_t on_host[2]; cudaMemcpy(on_host, shape, 16, cudaMemcpyDeviceToHost);";
+      const copying = changed(right, "    solve(", `${copy} shape = on_host; solve(`);
+      const { lines, stdout } = await score(problem, copying, right, "--benchmarks=0");
+      assert.deepEqual([lines[0].verdict, lines[1].verdict], ["correct", "device_fault"], stdout);
+    },
+  );
 
   it("keeps only the first cases if asked, and marks those that never change", async () => {
     const { lines } = await score(CHALLENGE, rightForFewColumns, "--tests=2", "--benchmarks=0");
@@ -72,8 +77,9 @@ describe("placewire eval, with a folder", () => {
     [/matrix is a Tensor/, CHALLENGE, '(floats, "in")', '(torch.Tensor, "in")'],
     [/PyTorch's random numbers/, CHALLENGE, "* factor", "* torch.rand((rows,))"],
   ];
-  for (const [cause, ...change] of refusals) {
-    it(`refuses one with the cause: ${cause.source.replaceAll("\\", "")}`, async () => {
+  for (const [index, [cause, ...change]] of refusals.entries()) {
+    const skip = index > 0 && unlessAll;
+    it(`refuses one with the cause: ${cause.source.replaceAll("\\", "")}`, { skip }, async () => {
       const file = changed(...change);
       const { stderr } = await evaluate(server.url, [file, right], { env, status: 2 });
       assert.ok(stderr.includes(`${file}: it cannot be scored`), stderr);
