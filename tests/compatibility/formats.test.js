@@ -110,9 +110,10 @@ describe("the samples of released formats, which no change may edit", () => {
   });
 
   it("have no key of a result that today's lines lack", async () => {
-    // With no reference and an empty submission, nothing is compiled.
+    // With no reference and an empty submission, no solution is compiled.
     const { version, arguments: parameters, tests } = JSON.parse(textOf("problem.json"));
-    const problem = { version, arguments: parameters, tests: tests.filter((one) => one.expected) };
+    const fixed = tests.filter((one) => one.expected);
+    const problem = { version, arguments: parameters, tests: fixed, allow_trivial: true };
     writeFileSync(sample("quick.json"), JSON.stringify(problem));
     writeFileSync(sample("empty.cu"), "");
     const env = { PLACEWIRE_URL: server.url, PLACEWIRE_CA_FILE: caFile };

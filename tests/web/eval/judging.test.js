@@ -105,7 +105,7 @@ describe("placewire eval", () => {
     }
   });
 
-  it("draws each dtype's fills as they are stated", async () => {
+  it("draws each dtype's fills as they are stated", { skip: unlessAll }, async () => {
     const reals = ["float16", "bfloat16", "float32", "float64"];
     const parameters = [
       tensor("y", "float64", "output"),
@@ -185,9 +185,12 @@ def reference(y, *inputs):
   });
 });
 
-it("Python's evaluate works with two sessions, whatever else is warm", async () => {
-  const limits = { per_token: { sessions: 2 } };
-  const script = `
+it(
+  "Python's evaluate works with two sessions, whatever else is warm",
+  { skip: unlessAll },
+  async () => {
+    const limits = { per_token: { sessions: 2 } };
+    const script = `
 import pathlib, placewire, sys
 source = pathlib.Path(sys.argv[1]).read_text()
 for problem, count in zip(sys.argv[2:], (3, 1)):
@@ -195,13 +198,14 @@ for problem, count in zip(sys.argv[2:], (3, 1)):
         assert (line["verdict"], line["checked_tests"], line["attempts"]) == ("correct", 1, 1), line
         assert count == 1 or line["speedup"] > 0, line
 `;
-  const timed = { benchmarks: [{ n: 9 }], baseline: affine, timing: { max_runs: 1 } };
-  const problems = [affineProblem({ a: 2, ...timed }), affineProblem({ a: 3 })];
-  await withServer({ config: { limits } }, async ({ url }) => {
-    const env = { ...(await unpackNativeWheel()), PLACEWIRE_URL: url };
-    await succeed(systemPython, ["-c", script, affine, ...problems], { env });
-  });
-});
+    const timed = { benchmarks: [{ n: 9 }], baseline: affine, timing: { max_runs: 1 } };
+    const problems = [affineProblem({ a: 2, ...timed }), affineProblem({ a: 3 })];
+    await withServer({ config: { limits } }, async ({ url }) => {
+      const env = { ...(await unpackNativeWheel()), PLACEWIRE_URL: url };
+      await succeed(systemPython, ["-c", script, affine, ...problems], { env });
+    });
+  },
+);
 
 it("a time is stable only if its median is well known", async () => {
   const { summarize } = await importTypeScript("web/eval/samples.ts");
