@@ -63,9 +63,9 @@ TEST(every_record_survives_with_fewer_the_same_or_more_fields)
     }
 }
 
-TEST(a_hello_has_the_bytes_of_the_first_version)
+TEST(a_hello_has_the_fields_of_the_first_version_and_one_more)
 {
-    static const char expected[] = "\x1a\0\0\0\1\0\x10\0PLW\0\1\0\2\0\0\0\x10\0\0\0\0\0hi";
+    static const char expected[] = "\x1b\0\0\0\1\0\x11\0PLW\0\1\0\2\0\0\0\x10\0\0\0\0\0\0hi";
     plw_record hello = plw_with_text(PLW_MESSAGE(hello, PLW_MAGIC, 1, 2, 1 << 20), "hi");
     char bytes[sizeof expected - 1];
     CHECK_EQUAL(plw_record_size(&hello), sizeof bytes);
@@ -111,7 +111,7 @@ TEST(a_trace_names_fields_handles_and_statuses)
 TEST(a_trace_shows_no_payload_and_no_control_character)
 {
     CHECK_TEXT(traced(plw_with_text(PLW_MESSAGE(hello, 1, 2, 3, 4), "secret")),
-               "hello magic=1 oldest_version=2 newest_version=3 window=4 +6");
+               "hello magic=1 oldest_version=2 newest_version=3 window=4 is_cpu_only=0 +6");
     CHECK_CONTAINS(traced(PLW_MESSAGE(runtime, "a\033[2J", "b\n", 0)), "backend=a?[2J type=b? ");
 }
 
