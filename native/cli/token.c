@@ -4,6 +4,7 @@
 #include "native/cli/token_commands.h"
 #include "native/gateway/config.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +46,7 @@ enum {
     TAKES_SETTINGS = 1 << 1,
     PRINTS_TOKENS = 1 << 2,
     ADDS_TOKENS = 1 << 3,
+    PRINTS_JSON = 1 << 4,
 };
 
 typedef struct verb {
@@ -56,7 +58,7 @@ typedef struct verb {
 static const verb verbs[] = {
     {"add", plw_token_add, TAKES_OPERAND | TAKES_SETTINGS | PRINTS_TOKENS | ADDS_TOKENS},
     {"import", plw_token_import, TAKES_OPERAND | TAKES_SETTINGS | PRINTS_TOKENS | ADDS_TOKENS},
-    {"list", plw_token_list, 0},
+    {"list", plw_token_list, PRINTS_JSON},
     {"update", plw_token_update, TAKES_OPERAND | TAKES_SETTINGS},
     {"rotate", plw_token_rotate, TAKES_OPERAND | TAKES_SETTINGS | PRINTS_TOKENS},
     {"suspend", plw_token_suspend, TAKES_OPERAND},
@@ -140,6 +142,8 @@ static void check_usage(const invocation *self)
         plw_cli_fail_on_usage("settings do not go with", name, usage);
     if (call->handout.prefix.size > 0 && !(traits & PRINTS_TOKENS))
         plw_cli_fail_on_usage("--url does not go with", name, usage);
+    if (call->as_json && !(traits & PRINTS_JSON))
+        plw_cli_fail_on_usage("--json does not go with", name, usage);
 }
 
 /* After an operand it is a setting. Otherwise it chooses the tokens. */
@@ -210,6 +214,11 @@ static plw_status run(invocation *self, plw_error *error)
     PLW_TRY(plw_token_file_save(&call->file, error));
     PLW_TRY(print_or_undo(self, error));
     fputs(plw_buffer_text(&call->report), stderr);
+    /* In the wrong directory, a command makes tokens that no server knows. */
+    char whole_path[PATH_MAX];
+    if (call->file.is_new && realpath(path, whole_path))
+        fprintf(stderr, "placewire: %s is a new token file; a server must be given it.\n",
+                whole_path);
     return PLW_OK;
 }
 

@@ -43,7 +43,8 @@ plw_status plw_token_file_open(plw_token_file *file, const char *path, bool may_
 {
     file->path = path;
     lock_directory_of(path);
-    if (may_be_new && is_absent_or_empty(path)) {
+    file->is_new = may_be_new && is_absent_or_empty(path);
+    if (file->is_new) {
         file->root = cJSON_CreateObject();
         cJSON_AddNumberToObject(file->root, "version", PLW_TOKEN_FILE_VERSION);
         cJSON_AddArrayToObject(file->root, "tokens");

@@ -11,6 +11,7 @@ typedef struct plw_token_file {
     cJSON *root;
     cJSON *entries;  /* its list of tokens */
     cJSON *original; /* the root as it was opened */
+    bool is_new;
 } plw_token_file;
 
 /* Other commands wait from here until this process ends. */

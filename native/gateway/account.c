@@ -143,8 +143,21 @@ static plw_status check_not_suspended(const plw_token *token, plw_error *error)
     return PLW_OK;
 }
 
-plw_status plw_account_check_unchanged(const plw_account *account, const plw_fresh_accounts *fresh,
-                                       plw_error *error)
+/* A session keeps the view that it began with, so that must give it nothing that is now denied. */
+static plw_status check_view(const plw_view *held, const plw_view *allowed, plw_error *error)
+{
+    for (uint32_t i = 0; i < plw_gateway.inventory->device_count; i++) {
+        if (held->has_device[i] && !allowed->has_device[i])
+            return unauthorized(error, "the token has lost one of its devices; connect again");
+    }
+    if (held->runs_cpu_kernels && !allowed->runs_cpu_kernels &&
+        reaches_accelerator(plw_gateway.inventory, held))
+        return unauthorized(error, "the token has lost the grant cpu_kernels; connect again");
+    return PLW_OK;
+}
+
+plw_status plw_account_check_session(const plw_account *account, const plw_view *view,
+                                     const plw_fresh_accounts *fresh, plw_error *error)
 {
     if (!*account->token.name)
         return PLW_OK;
@@ -155,9 +168,7 @@ plw_status plw_account_check_unchanged(const plw_account *account, const plw_fre
     if (!successor)
         return unauthorized(error, "the token was revoked");
     PLW_TRY(check_not_suspended(successor, error));
-    if (memcmp(&account->view, &(*slot_of(fresh, successor))->view, sizeof account->view) != 0)
-        return unauthorized(error, "the token's devices or grants have changed; connect again");
-    return PLW_OK;
+    return check_view(view, &(*slot_of(fresh, successor))->view, error);
 }
 
 /* A rotated token has spent what the one before it had. */

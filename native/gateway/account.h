@@ -44,11 +44,11 @@ typedef struct plw_fresh_accounts {
 plw_status plw_accounts_open(char token[PLW_TOKEN_LENGTH + 1], plw_error *error);
 void plw_accounts_close(void);
 
-/* A reload has three steps: read the token file, which changes nothing; end the sessions of each
- * account that fails the check; and replace the accounts, which frees `fresh`. */
+/* A reload has three steps: read the token file, which changes nothing; end each session
+ * that fails the check; and replace the accounts, which frees `fresh`. */
 plw_status plw_accounts_read(plw_fresh_accounts *fresh, plw_error *error);
-plw_status plw_account_check_unchanged(const plw_account *account, const plw_fresh_accounts *fresh,
-                                       plw_error *error);
+plw_status plw_account_check_session(const plw_account *account, const plw_view *view,
+                                     const plw_fresh_accounts *fresh, plw_error *error);
 void plw_accounts_replace(plw_fresh_accounts *fresh);
 
 plw_status plw_account_authorize(const char *token, size_t size, plw_account **out,

@@ -24,7 +24,7 @@ plw_status plw_tokens_reload(plw_error *error)
     PLW_LIST_EACH (at, &plw_sessions.list) {
         plw_gateway_session *session = PLW_CONTAINER(at, plw_gateway_session, link);
         plw_error cause;
-        if (plw_account_check_unchanged(session->account, &fresh, &cause) != PLW_OK)
+        if (plw_account_check_session(session->account, &session->view, &fresh, &cause) != PLW_OK)
             plw_relay_end(session, &cause);
     }
     plw_accounts_replace(&fresh);

@@ -22,6 +22,7 @@ import { release, sanitized } from "../../support/paths.js";
 import { eventually, run } from "../../support/process.js";
 import { RawSession, startBystander } from "../../support/raw_session.js";
 import { command, reload, withServer, writeConfig } from "../../support/server.js";
+import { holdTensor } from "../../support/session.js";
 import { runKernel, urlWith, withTenants } from "../../support/tenants.js";
 import { assertFailed } from "../../support/scenario.js";
 
@@ -189,6 +190,7 @@ test("a mistaken command says why, and leaves the file as it was", async () => {
   }
   assert.equal(readFileSync(file, "utf8"), before);
   const misuses = ["remove first", "add", "list first", "revoke", "revoke first --group lab"];
+  misuses.push("rotate first --json");
   for (const args of [[], ...misuses.map((words) => words.split(" "))])
     assert.equal((await token(file, ...args)).status, 2);
 });
@@ -355,6 +357,37 @@ test(
     });
   },
 );
+
+test("a session outlives what its token gains, but not what it loses", { skip }, async () => {
+  const file = newFile();
+  const secret = await add(file, "ada", "--device", "cpu");
+  const config = { backends: ["cuda"], tokens: file };
+  await withServer({ build: sanitized, config, env }, async (server) => {
+    async function updateAndOpen(...settings) {
+      await change(file, "update", "ada", ...settings);
+      const session = await connect(urlWith(server, secret));
+      return { session, check: await holdTensor(session) };
+    }
+    const onCpu = await updateAndOpen("--note", "no GPU yet");
+    const onSecond = await updateAndOpen("--device", "gpu:1");
+    const onBoth = await updateAndOpen("--device", "all");
+    const granted = await updateAndOpen("--grant", "cpu_kernels");
+    const all = [onCpu, onSecond, onBoth, granted];
+    for (const { check } of all) await check();
+    const counts = all.map(({ session }) => session.getAvailableDevice().length);
+    assert.deepEqual(counts, [1, 2, 3, 3]);
+    await assert.rejects(runKernel(onBoth.session, ONE), /cpu_kernels/);
+
+    all.push(await updateAndOpen("--grant", "none"));
+    await assert.rejects(granted.check(), /lost the grant cpu_kernels/);
+    await onBoth.check();
+    all.push(await updateAndOpen("--device", "gpu:1"));
+    await assert.rejects(onBoth.check(), /lost one of its devices/);
+    await onSecond.check();
+    await onCpu.check();
+    await Promise.all(all.map(({ session }) => session.close()));
+  });
+});
 
 test("an OpenCL device that is the CPU needs the same grant as cpu", async (t) => {
   const { devices } = await discoverOpenCL(release);
