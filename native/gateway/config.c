@@ -169,10 +169,12 @@ static plw_status read_files(const plw_reading *from, const cJSON *files, void *
 static plw_status read_compile_cache(const plw_reading *from, const cJSON *value, void *field)
 {
     plw_config *config = field;
-    config->compiles_stay_in_memory = cJSON_IsFalse(value);
+    bool is_true;
+    bool is_flag = plw_read_flag(from, value, &is_true) == PLW_OK;
+    config->compiles_stay_in_memory = is_flag && !is_true;
     if (config->compiles_stay_in_memory)
         return PLW_OK;
-    if (!cJSON_IsString(value))
+    if (is_flag || !cJSON_IsString(value))
         return plw_misread(from, "it must be a directory's path, or false");
     return plw_read_path(from, value, (void *)&config->compile_cache);
 }

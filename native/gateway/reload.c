@@ -123,6 +123,10 @@ static plw_status prepare(const plw_server_options *options, proposal *fresh, pl
 {
     PLW_TRY(options->read_again(&fresh->config, options->data, error));
     PLW_TRY(plw_limits_check_units(&fresh->config.limits, error));
+    if (options->config->tokens && !fresh->config.tokens)
+        return plw_fail_invalid(error,
+                                "the key \"tokens\" is gone, which would end the sessions of "
+                                "every named token; put it back, or restart the server");
     PLW_TRY(check_new_certificate(&options->config->tls, &fresh->config.tls, error));
     return plw_catalog_make(&fresh->config, &fresh->catalog, error);
 }

@@ -108,10 +108,17 @@ test("a directory that sessions or other users could reach is not used", async (
   }
 });
 
-for (const config of [{ compile_cache: false }, { confinement: { mode: "off" } }]) {
+for (const config of [
+  { compile_cache: false },
+  { compile_cache: "False" },
+  { confinement: { mode: "off" } },
+]) {
   test(`nothing is written with ${JSON.stringify(config)}`, async () => {
     const directory = scratchDirectory();
-    assert.deepEqual(await once({ config, env: { XDG_CACHE_HOME: directory } }), [7, "compiled"]);
+    const configFile = writeConfig({ backends: ["cpu"], ...config });
+    const env = { XDG_CACHE_HOME: directory };
+    assert.deepEqual(await once({ configFile, env }), [7, "compiled"]);
     assert.deepEqual(fs.readdirSync(directory), []);
+    assert.deepEqual(fs.readdirSync(path.dirname(configFile)), [path.basename(configFile)]);
   });
 }

@@ -158,6 +158,8 @@ test("a bad file changes nothing", () => {
       [{ files: { home } }, /compile_cache: .* that sessions may read/],
       [{ site: "absent" }, /site: .*No such file/],
       [{ tokens: writeFile("{") }, /line 1/],
+      [{ tokens: undefined }, /the key "tokens" is gone/],
+      [{ compile_cache: "true" }, /compile_cache: it must be a directory's path, or false/],
       [{ tls: { certificate: "absent", key: "absent" } }, /cannot read a PEM certificate/],
     ]) {
       const said = await change({ limits, log: { format: "json" }, ...keys });
