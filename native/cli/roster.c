@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define DELIMITERS ",;\t"
 
@@ -143,15 +144,26 @@ static plw_status read_people(const plw_buffer *text, char delimiter, header hea
     return PLW_OK;
 }
 
-/* The delimiter is the one that splits the header into the most cells. A single column leaves that
- * open, so its rows must be sound by every delimiter. */
+/* Excel takes it from a first line such as "sep=;". Zero if there is none. */
+static char stated_delimiter(const char *text)
+{
+    static const char prefix[] = "sep=";
+    size_t length = strlen(prefix);
+    bool is_stated = strncasecmp(text, prefix, length) == 0 && strcspn(text, "\r\n") == length + 1;
+    return is_stated ? text[length] : (char)0;
+}
+
+/* Unless the file states it, the delimiter is the one that splits the header into the most cells. A
+ * single column leaves that open, so its rows must be sound by every delimiter. */
 static plw_status read_text(const plw_buffer *text, plw_roster *out, plw_error *error)
 {
+    const char stated[] = {stated_delimiter(plw_buffer_text(text)), '\0'};
+    const char *delimiters = *stated ? stated : DELIMITERS;
     header headers[sizeof DELIMITERS - 1] = {0};
     size_t widest = 0;
     bool is_well_formed = false;
-    for (size_t i = 0; i < PLW_COUNT(headers); i++) {
-        is_well_formed |= plw_spreadsheet_each_row(text, DELIMITERS[i], note_header, &headers[i],
+    for (size_t i = 0; delimiters[i]; i++) {
+        is_well_formed |= plw_spreadsheet_each_row(text, delimiters[i], note_header, &headers[i],
                                                    error) == PLW_OK;
         widest = PLW_MAX(widest, headers[i].width);
     }
@@ -160,9 +172,9 @@ static plw_status read_text(const plw_buffer *text, plw_roster *out, plw_error *
     if (widest == 0)
         return plw_fail_invalid(error,
                                 "no column is headed \"name\"; put that word above the names");
-    for (size_t i = PLW_COUNT(headers); i-- > 0;) {
+    for (size_t i = strlen(delimiters); i-- > 0;) {
         if (headers[i].width == widest)
-            PLW_TRY(read_people(text, DELIMITERS[i], headers[i], out, error));
+            PLW_TRY(read_people(text, delimiters[i], headers[i], out, error));
     }
     return PLW_OK;
 }

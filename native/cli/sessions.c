@@ -1,5 +1,6 @@
 #include "native/cli/admin_client.h"
 #include "native/cli/cli.h"
+#include "native/cli/typed_name.h"
 #include "protocol/support/utf8.h"
 
 #include <limits.h>
@@ -171,36 +172,42 @@ static plw_status print_census(const request *asked, const plw_census *census, p
     return plw_cli_flush(error);
 }
 
-static bool is_wanted(const request *asked, const cJSON *session)
-{
-    if (asked->token_name)
-        return strcmp(plw_text_at(session, "token"), asked->token_name) == 0;
-    return asked->ids.count == 0 || plw_strings_has(&asked->ids, plw_text_at(session, "id"));
-}
-
-static void keep_wanted(const request *asked, cJSON *sessions)
-{
-    for (cJSON *session = sessions->child, *next; session; session = next) {
-        next = session->next;
-        if (!is_wanted(asked, session))
-            cJSON_Delete(cJSON_DetachItemViaPointer(sessions, session));
-    }
-}
-
-static bool has_id(const cJSON *sessions, const char *id)
+static bool has_session_with(const cJSON *sessions, const char *key, const char *text)
 {
     const cJSON *session;
     cJSON_ArrayForEach (session, sessions) {
-        if (strcmp(plw_text_at(session, "id"), id) == 0)
+        if (strcmp(plw_text_at(session, key), text) == 0)
             return true;
     }
     return false;
 }
 
+static bool is_wanted(const request *asked, const char *token_name, const cJSON *session)
+{
+    if (token_name)
+        return strcmp(plw_text_at(session, "token"), token_name) == 0;
+    return asked->ids.count == 0 || plw_strings_has(&asked->ids, plw_text_at(session, "id"));
+}
+
+static void keep_wanted(const request *asked, cJSON *sessions)
+{
+    /* As in the token commands, a name is tidied unless a token has it exactly. */
+    const char *token_name = asked->token_name;
+    plw_typed_name tidied;
+    if (token_name && !has_session_with(sessions, "token", token_name) &&
+        plw_typed_name_read(token_name, &tidied, &(plw_error){0}) == PLW_OK && *tidied.text)
+        token_name = tidied.text;
+    for (cJSON *session = sessions->child, *next; session; session = next) {
+        next = session->next;
+        if (!is_wanted(asked, token_name, session))
+            cJSON_Delete(cJSON_DetachItemViaPointer(sessions, session));
+    }
+}
+
 static plw_status end_all(const request *asked, const plw_census *census, plw_error *error)
 {
     for (size_t i = 0; i < asked->ids.count; i++) {
-        if (!has_id(census->sessions, asked->ids.items[i]))
+        if (!has_session_with(census->sessions, "id", asked->ids.items[i]))
             return plw_fail_invalid(
                 error,
                 "no session has the id \"%.60s\", so none was ended; `placewire "

@@ -75,6 +75,20 @@ static void on_row_end(int terminator, void *data)
         self->row++;
 }
 
+/* By this delimiter or a usual one. If there is none, as in a file that was typed, a quote is a
+ * letter like any other. */
+static bool has_quoted_cell(const char *text, char delimiter)
+{
+    bool is_at_start = true;
+    for (; *text; text++) {
+        if (is_at_start && *text == '"')
+            return true;
+        if (*text != ' ')
+            is_at_start = *text == delimiter || strchr(",;\t\r\n", *text);
+    }
+    return false;
+}
+
 plw_status plw_spreadsheet_each_row(const plw_buffer *text, char delimiter, plw_row_visitor *visit,
                                     void *data, plw_error *error)
 {
@@ -83,6 +97,8 @@ plw_status plw_spreadsheet_each_row(const plw_buffer *text, char delimiter, plw_
     /* If it were lenient, a stray quote would swallow the rows after it. */
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_APPEND_NULL);
     csv_set_delim(&parser, (unsigned char)delimiter);
+    if (!has_quoted_cell(plw_buffer_text(text), delimiter))
+        csv_set_quote(&parser, '\0');
     csv_set_blk_size(&parser, text->size + 2);
     bool is_whole =
         csv_parse(&parser, text->bytes, text->size, on_cell, on_row_end, &self) == text->size &&

@@ -24,7 +24,7 @@ static void report(plw_token_call *call, const cJSON *entry, const char *news)
                       news);
 }
 
-/* A token that does not work is a surprise after `rotate` or `resume`. */
+/* A token that does not work is a surprise after `import`, `rotate` or `resume`. */
 static void report_if_unusable(plw_token_call *call, const cJSON *entry)
 {
     const char *state = plw_entry_state(entry);
@@ -136,6 +136,7 @@ static plw_status pass_over(plw_token_call *call, const plw_person *person, cons
         strcmp(plw_entry_name(entry, "group").folded, person->group.folded) != 0)
         report(call, entry,
                "was not moved to the roster's group; `token update --group` does that");
+    report_if_unusable(call, entry);
     return PLW_OK;
 }
 

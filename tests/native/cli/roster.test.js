@@ -42,6 +42,28 @@ test("a roster gives the same tokens however a spreadsheet saved it", async () =
   }
 });
 
+test("a stated delimiter holds, and a file without quoted cells may have quotes", async () => {
+  for (const [roster, name] of [
+    ["sep=;\r\nName\r\nKing, Ada\r\n", "King, Ada"],
+    ["SEP=|\nid|name\n1|King; Ada\n", "King; Ada"],
+    ['Class "A"\nname\tnote\nRobert "Bob" King\t13" laptop\n', 'Robert "Bob" King'],
+  ]) {
+    const file = newFile();
+    const { stderr } = await importRoster(file, roster);
+    assert.ok(stderr.includes(`${file} is a new token file`), stderr);
+    assert.deepEqual(await people(file), [[name, undefined]]);
+  }
+});
+
+test("it says whose old token does not work", async () => {
+  const file = newFile();
+  await add(file, "ada");
+  await change(file, "suspend", "ada");
+  const { stderr } = await importRoster(file, "name\nada\nbob\n");
+  assert.match(stderr, /"ada" is still suspended/);
+  assert.doesNotMatch(stderr, /new token file/);
+});
+
 test("its URLs connect, and a second import adds only the new rows", async () => {
   const file = newFile();
   await add(file, "teacher");
@@ -96,6 +118,8 @@ test("an ambiguous roster changes nothing, and says why", async () => {
     ["name,group\nada;lab 1\n", /row 2: its cells are not separated as/],
     ["name,group\nada,1\n,2\n", /row 3: it has no name/],
     ['name,note\nada,"open\nbob,\n', /row 2: a quote is out of place or not closed/],
+    ['name,group\nada,1\nbob, "a" b\n', /row 3: a quote is out of place/],
+    ['CS 101,"open\nname,group\nada,1\n', /row 1: a quote is out of place or not closed/],
     ['name\n"two\nlines"\n', /row 2: name: it must be one line/],
     [Buffer.from("name\nJosé\n", "latin1"), /row 2: name: it is not UTF-8.*"CSV UTF-8"/],
     ["PK\x03\x04\0\0", /it is not a text file/],

@@ -72,10 +72,9 @@ describe("placewire sessions", () => {
     assert.match(lines[0], /^ID +MEMORY +DEVICES +AGE +IDLE +KERNELS +DOING +TOKEN$/);
     assert.match(lines[1], new RegExp(`^${heavy.id} +64.0 MiB +cpu .* Zoë \\?31m <b>$`));
     assert.match(lines.at(-2), /^3 sessions hold 6\d\.\d MiB\.$/);
-    assert.deepEqual(
-      (await listSessions(teacher, "--token", "ada")).map(({ id }) => id),
-      [light.id],
-    );
+    const idsOf = async (name) =>
+      (await listSessions(teacher, "--token", name)).map(({ id }) => id);
+    for (const name of ["ada", "ada\u00a0"]) assert.deepEqual(await idsOf(name), [light.id]);
   });
 
   it("says what each is doing, and ends one in the middle of it", async () => {
