@@ -32,7 +32,8 @@ mkdirSync(path.join(cwd, "extra"));
 save("extra/optional.h", "");
 save(
   "main.cpp",
-  `#include "base value.h"
+  `# define SETTINGS "base value.h"
+  #include SETTINGS
   #if !__has_include("absent.h") && __has_include(<optional.h>)
   int main() { printf("%d %d %d\\n", BASE, two(), three()); }
   #endif`,
