@@ -26,7 +26,7 @@ test("a row is judged by the median of its rounds' ratios, or else by its own fi
 
 test("the benchmark measures rows beside their baselines, and writes JSON and a plot", async () => {
   const output = scratchDirectory();
-  const only = "^native(, 4|.*(TLS|masks|window).* up)|^node, (64 MiB down|empty)|^connect";
+  const only = "^native(, 4|.*(TLS|masks|40 ms).* up)|^node, (64 MiB down|empty)|^connect";
   const args = ["--only", only, "--rounds", "1", "--effort", "0.01", "--output", output];
   const table = await succeed(process.execPath, [main, ...args]);
   const { results } = JSON.parse(readFileSync(path.join(output, "results.json"), "utf8"));
