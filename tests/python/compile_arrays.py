@@ -45,6 +45,8 @@ with placewire.connect() as session:
         indices = xp.random.randint(2, size=2)
         x[indices] = xp.cumsum(xp.sort(x), dtype=dtype)[xp.searchsorted(x, x)]
         xp.flatnonzero(x)
+        with suppress(TypeError):
+            xp.add.at(x, indices, x)
         session.synchronize()
     for source in sources:
         session.current_context().compile(source, compiler="nvrtc")

@@ -63,7 +63,11 @@ def _three_forms(name: str) -> tuple[Callable[[Any, Any], Any], ...]:
     def in_place(self: "Tensor", other: Any, /) -> Any:
         if not _is_operand(other):
             return NotImplemented
-        return namespace("._arguments").deliver(getattr(namespace(), name)(self, other), self)
+        result = getattr(namespace(), name)(self, other)
+        # NumPy's scalars never change. But a replay can carry a value on only in place.
+        if self._is_scalar and self._link.recording is None:
+            return result
+        return namespace("._arguments").deliver(result, self)
 
     return _binary(name), reflected, in_place
 
@@ -92,8 +96,6 @@ class Operators:
     __le__ = _binary("less_equal")
     __gt__ = _binary("greater")
     __ge__ = _binary("greater_equal")
-    # By identity, so that a tensor can be a key.
-    __hash__ = object.__hash__
 
     __neg__ = _unary("negative")
     __pos__ = _unary("positive")
@@ -177,6 +179,10 @@ class Operators:
 
     def __contains__(self, value: Any) -> bool:
         return _is_operand(value) and bool((self == value).any())
+
+    def __hash__(self: Any) -> int:
+        """A scalar's is its value's, so that `set(labels)` is right. Others go by identity."""
+        return hash(self.item()) if self._is_scalar else object.__hash__(self)
 
     def __deepcopy__(self, memo: object) -> "Tensor":
         return self.copy()

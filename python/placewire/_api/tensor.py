@@ -103,6 +103,8 @@ class Tensor(Operators, Resource):
     _known_context: "Context | None" = None
     _is_element = False
     """Whether it is the copy that an integer for each axis gives."""
+    _is_scalar = False
+    """Whether NumPy would have a scalar in its place, and not an array without axes."""
 
     @classmethod
     def _of_pending(
@@ -360,6 +362,8 @@ class Tensor(Operators, Resource):
     item_async = awaitable(_item)
     numpy = blocking(_numpy)
     numpy_async = awaitable(_numpy)
+    # CuPy's name.
+    get = numpy
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> "NDArray[Any]":
         if copy is False:

@@ -65,8 +65,16 @@ class DType(str):
     def name(self) -> str:
         return str(self)
 
+    @property
+    def type(self) -> "DType":
+        """As in NumPy, calling it gives a scalar."""
+        return self
+
     def __call__(self, value: Any = 0) -> Any:
         """A number of Python's that arithmetic takes to be of this dtype, like NumPy's scalars."""
+        if hasattr(value, "__array_namespace__") and hasattr(value, "place"):
+            # A tensor stays on its device.
+            return value.astype(self)
         if self.kind == "b":
             return bool(value)
         number: Any

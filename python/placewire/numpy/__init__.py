@@ -10,7 +10,6 @@ from math import e, inf, nan, pi
 
 from .._api.tensor import Tensor as ndarray  # noqa: N813
 from .._arrays.dtypes import DTYPES as _DTYPES
-from .._arrays.dtypes import check_dtype as dtype
 from . import fft, linalg, random
 from ._creation import (
     arange,
@@ -28,6 +27,7 @@ from ._creation import (
     full_like,
     identity,
     linspace,
+    logspace,
     meshgrid,
     ones,
     ones_like,
@@ -38,6 +38,7 @@ from ._creation import (
 )
 from ._custom import ElementwiseKernel, ReductionKernel
 from ._dtypes import can_cast, finfo, iinfo, isdtype, promote_types, result_type
+from ._dtypes import check_dtype as dtype
 from ._elementwise import (
     abs,
     absolute,
@@ -159,10 +160,13 @@ from ._manipulation import (
     diff,
     expand_dims,
     flip,
+    fliplr,
+    flipud,
     hstack,
     matrix_transpose,
     moveaxis,
     ndim,
+    pad,
     permute_dims,
     ravel,
     reshape,
@@ -193,7 +197,9 @@ from ._reductions import (
     nanmax,
     nanmean,
     nanmin,
+    nanstd,
     nansum,
+    nanvar,
     prod,
     ptp,
     std,
@@ -224,7 +230,17 @@ from ._sets import (
     unique_values,
     unique_values_async,
 )
-from ._sorting import argsort, sort
+from ._sorting import argpartition, argsort, partition, sort
+from ._statistics import (
+    average,
+    bincount,
+    bincount_async,
+    corrcoef,
+    cov,
+    median,
+    percentile,
+    quantile,
+)
 from ._taking import put_along_axis, repeat, repeat_async, take, take_along_axis
 
 __array_api_version__ = "2024.12"
@@ -239,11 +255,11 @@ uint64 = _DTYPES["uint64"]
 int8 = _DTYPES["int8"]
 int16 = _DTYPES["int16"]
 int32 = _DTYPES["int32"]
-int64 = intp = _DTYPES["int64"]
-float16 = _DTYPES["float16"]
+int64 = intp = int_ = _DTYPES["int64"]
+float16 = half = _DTYPES["float16"]
 bfloat16 = _DTYPES["bfloat16"]
-float32 = _DTYPES["float32"]
-float64 = _DTYPES["float64"]
+float32 = single = _DTYPES["float32"]
+float64 = double = _DTYPES["float64"]
 complex64 = _DTYPES["complex64"]
 complex128 = _DTYPES["complex128"]
 

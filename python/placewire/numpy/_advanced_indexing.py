@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from .._api.tensor import Tensor
 from .._arrays.convert import read_converting
 from .._arrays.dtypes import typed_view
-from .._arrays.errors import IndexingError
+from .._arrays.errors import DtypeError, IndexingError
 from .._arrays.index_checks import out_of_range
 from .._arrays.layout import broadcast_shapes
 from .._core.values import Variable, plain_number
 from .._core.waiting import require_blocking, run
 from ..errors import InvalidArgumentError
-from ._arguments import as_tensors
+from ._arguments import as_operands, as_tensors, check_out
 from ._creation import array as new_array
 from ._creation import empty
 from ._elementwise import where
@@ -190,3 +190,14 @@ def set_items(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
             return
     selection = parsed.select()
     selection.write(broadcast_to(_with_rank(items, len(selection.shape)), selection.shape))
+
+
+def add_items(x: Tensor, key: Any, value: Any, is_subtracted: bool = False) -> None:
+    dtype = check_out(x, as_operands(x, value).common_dtype()).dtype
+    if dtype.kind not in "iuf" or dtype.itemsize < 4:
+        raise DtypeError(
+            f"adding at indices takes integers and floats of 32 or 64 bits, not {dtype}"
+        )
+    selection = _Key(x, key if isinstance(key, tuple) else (key,)).select()
+    items = _own_copy(x, value)
+    selection.add(broadcast_to(-items if is_subtracted else items, selection.shape))

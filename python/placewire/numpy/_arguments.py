@@ -128,12 +128,18 @@ def check_out(out: object, dtype: DType, casting: str = "same_kind") -> Tensor:
     return target
 
 
+def as_result(new: Tensor) -> Tensor:
+    """Without axes it stands for one of NumPy's scalars."""
+    new._is_scalar = not new.shape
+    return new
+
+
 def deliver(
     result: Tensor, out: object, casting: str = "same_kind", may_broadcast: bool = False
 ) -> Tensor:
     """Gives a function's new result or, where it was given `out`, writes it there."""
     if out is None:
-        return result
+        return as_result(result)
     target = check_out(out, result.dtype, casting)
     if target.shape != result.shape and not may_broadcast:
         raise InvalidArgumentError(

@@ -8,7 +8,7 @@ from .._api.context import Context
 from .._api.devices import Device
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DTYPES, PYTHON_TYPES, DType, DtypeLike, check_dtype
+from .._arrays.dtypes import DTYPES, PYTHON_TYPES, DType, DtypeLike
 from .._arrays.errors import DtypeError, RangeError
 from .._arrays.promotion import result_dtype
 from .._core.checks import Shape, check_choice
@@ -17,7 +17,7 @@ from .._fusion import lazy
 from .._fusion.expression import constant
 from ..errors import InvalidArgumentError
 from ._arguments import as_integer, as_integers, as_tensor, as_tensors, context_of, dtype_of
-from ._dtypes import can_cast
+from ._dtypes import can_cast, check_dtype
 from ._storing import store, store_number
 
 _INT64, _FLOAT64 = DTYPES["int64"], DTYPES["float64"]
@@ -57,7 +57,10 @@ def full(
     return result
 
 
-def ones(shape: Shape, dtype: DtypeLike | None = None, *, device: Device | None = None) -> Tensor:
+def ones(
+    shape: Shape, dtype: DtypeLike | None = None, order: str = "C", *, device: Device | None = None
+) -> Tensor:
+    _check_order(order)
     return full(shape, True, _dtype_or(dtype, _FLOAT64), device=device)
 
 
@@ -113,6 +116,12 @@ def copy(x: ArrayLike, /, order: str = "K") -> Tensor:
     """A contiguous tensor of the same values."""
     _check_order(order)
     source = as_tensor(x)
+    result = _copy(source)
+    result._is_scalar = source._is_scalar
+    return result
+
+
+def _copy(source: Tensor) -> Tensor:
     if source._pending or not source._is_contiguous:
         return lazy.converted(source, source.dtype)
     return source.device.zeros(source.dtype, source.shape).copy_from(source)
@@ -132,7 +141,9 @@ def astype(
     x = as_tensor(x)
     if casting != "unsafe" and not can_cast(x, dtype, casting):
         raise DtypeError(f"{x.dtype} cannot be cast to {dtype} by the rule {casting!r}")
-    return asarray(x, check_dtype(dtype), order, device=device, copy=copy or None)
+    result = asarray(x, check_dtype(dtype), order, device=device, copy=copy or None)
+    result._is_scalar = x._is_scalar
+    return result
 
 
 def _holds_tensor(data: object) -> bool:
@@ -197,8 +208,10 @@ def asarray(
         result = lazy.converted(result, wanted)
     if device is not None and context_of(device) is not obj.device:
         result = context_of(device).zeros(result.dtype, result.shape).copy_from(result)
-    if result is obj and (copy or (order == "C" and not obj._is_contiguous)):
-        result = obj.copy()
+    # As in NumPy, this is how a scalar becomes an array that can change.
+    leaves_scalar = obj._is_scalar and order is None and copy is None
+    if result is obj and (copy or leaves_scalar or (order == "C" and not obj._is_contiguous)):
+        result = _copy(obj)
     if copy is False and result is not obj:
         raise InvalidArgumentError("another dtype, device or order needs a copy")
     return result
@@ -248,8 +261,7 @@ def _number(value: Any, what: str) -> Any:
 
 
 def arange(
-    start: Any,
-    /,
+    start: Any = 0,
     stop: Any = None,
     step: Any = 1,
     dtype: DtypeLike | None = None,
@@ -268,16 +280,18 @@ def arange(
         # As in NumPy, the first two values decide the rest. It wraps, so either sign fits.
         numbers = int(first) % 2**64, (int(first + step) - int(first)) % 2**64
         constants = [constant(number, DTYPES["uint64"]) for number in numbers]
+        code = "{0} + plw_index * {1}"
     else:
-        constants = [constant(number, _FLOAT64) for number in (first, step)]
-    shape = (max(count, 0),)
-    return lazy.generate(context_of(device), shape, wanted, "{0} + plw_index * {1}", constants)
+        # Here too, so they round as NumPy's do.
+        own = wanted if wanted.kind == "f" else _FLOAT64
+        constants = [constant(number, own) for number in (first, first + step)]
+        code = "plw_index == 0 ? {0} : plw_index == 1 ? {1} : {0} + plw_index * ({1} - {0})"
+    return lazy.generate(context_of(device), (max(count, 0),), wanted, code, constants)
 
 
 def linspace(
     start: Any,
     stop: Any,
-    /,
     num: int = 50,
     endpoint: bool = True,
     retstep: bool = False,
@@ -311,6 +325,20 @@ def linspace(
         values = lazy.apply("floor({0})", _FLOAT64, [values], [_FLOAT64])
     values = astype(values, wanted, copy=False)
     return (values, step) if retstep else values
+
+
+def logspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DtypeLike | None = None,
+    *,
+    device: Device | None = None,
+) -> Tensor:
+    powers = base ** linspace(start, stop, num, endpoint, device=device)
+    return asarray(powers, dtype)
 
 
 def _by_diagonal(

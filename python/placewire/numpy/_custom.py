@@ -12,7 +12,7 @@ from .._api.stream import Stream
 from .._api.tensor import Tensor
 from .._arrays.dtypes import DTYPES, DType
 from .._arrays.errors import DtypeError
-from .._arrays.layout import Lengths, Region, broadcast_shapes
+from .._arrays.layout import Lengths, Region, broadcast_shapes, dense_strides
 from .._arrays.promotion import result_dtype
 from .._core.checks import check_instance, check_integer, encode_text
 from .._core.values import plain_number
@@ -22,11 +22,15 @@ from .._fusion.launch import check_runs_cuda, common_context
 from .._fusion.lazy import reduced_shape
 from .._fusion.source import Program, Reducer, c_type, scalar_text
 from ..errors import InvalidArgumentError
-from ._arguments import Axes, check_axes, context_of, dtype_of
+from ._arguments import Axes, as_result, check_axes, context_of, dtype_of
 from ._storing import store
 
 _PARAMETER = re.compile(r"(raw\s+)?(\w+)\s+([A-Za-z_]\w*)", re.ASCII)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_AXES_MEMBER = re.compile(r"\.\s*(shape|strides|ndim)\b")
+_DEFINITION = re.compile(r"-D\s*(\w+)(?:=(.*))?", re.ASCII)
+# These allow the compiler something, and code is right without them.
+_PERMISSION = re.compile(r"--?(use_fast_math|std=c\+\+1[147]|O\d|lineinfo)")
 # The room that a user's `reduce_type` may take.
 _TOTAL_BYTES = 64
 
@@ -51,6 +55,19 @@ def _parse(text: str, what: str) -> list[_Parameter]:
     return parameters
 
 
+def _definitions(options: Sequence[str]) -> str:
+    """The macros that a compiler's options define."""
+    lines = []
+    for option in options:
+        if found := _DEFINITION.fullmatch(check_instance(option, str, "each option")):
+            lines.append(f"#define {found[1]} {'1' if found[2] is None else found[2]}\n")
+        elif not _PERMISSION.fullmatch(option):
+            raise InvalidArgumentError(
+                f"the option {option!r} cannot be given to this kernel; context.compile takes flags"
+            )
+    return "".join(lines) + '#line 1 "preamble"\n' if lines else ""
+
+
 @dataclass
 class _Binding:
     """One call's arguments, and the C++ that gives them their names."""
@@ -67,6 +84,9 @@ class _Binding:
         self.constants.append(constant(number, dtype))
         return scalar_text(len(self.constants) - 1, dtype)
 
+    def integers(self, numbers: Sequence[int]) -> str:
+        return "{" + ", ".join(self.scalar(number, DTYPES["int64"]) for number in numbers) + "}"
+
     def program(self, name: str, body: str, preamble: str, reducer: Reducer | None) -> Program:
         groups = self.outputs, self.inputs, self.constants, self.raws
         outputs, inputs, scalars, raws = (tuple(item.dtype for item in group) for group in groups)
@@ -81,18 +101,26 @@ class _Binding:
 
 class _CustomKernel:
     def __init__(
-        self, in_params: str, out_params: str, name: str, preamble: str, code: Sequence[str]
+        self,
+        in_params: str,
+        out_params: str,
+        name: str,
+        preamble: str,
+        options: Sequence[str],
+        code: Sequence[str],
     ) -> None:
         self._inputs = _parse(in_params, "in_params")
         self._outputs = _parse(out_params, "out_params")
         self.nin, self.nout = len(self._inputs), len(self._outputs)
         self.name = name
         self.preamble = preamble
+        self._macros = _definitions(options)
         if not _NAME.fullmatch(check_instance(name, str, "the name")):
             raise InvalidArgumentError(f"the kernel's name {name!r} is no name in C")
         for text in (preamble, *code):
             encode_text(text, f"the code of {name}")
         self._can_print = any("printf" in text for text in (preamble, *code))
+        self._asks_for_axes = any(map(_AXES_MEMBER.search, (preamble, *code)))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -147,7 +175,7 @@ class _CustomKernel:
     def _preamble(self, types: dict[str, DType]) -> str:
         letters = sorted(types.keys() - DTYPES.keys())
         aliases = "".join(f"using {letter} = {c_type(types[letter])}; " for letter in letters)
-        return aliases + self.preamble
+        return self._macros + aliases + self.preamble
 
     def _bind(self, inputs: list[Any], outputs: list[Tensor], types: dict[str, DType]) -> _Binding:
         """Raw outputs must be contiguous."""
@@ -176,9 +204,13 @@ class _CustomKernel:
         for number, (parameter, region, qualifier) in enumerate(
             raws, len(binding.outputs) + len(binding.inputs)
         ):
-            size = binding.scalar(region.size, DTYPES["int64"])
-            raw_type = f"plw::Raw<{qualifier}{c_type(region.dtype)}>"
-            binding.other_names += f"{raw_type} {parameter.name}{{{{{size}}}, operand{number}}}; "
+            # The rank is a part of the source, so code that does not ask sees a flat array.
+            shape = region.shape if self._asks_for_axes else (region.size,)
+            strides = [stride * region.dtype.itemsize for stride in dense_strides(shape)]
+            size, lengths, steps = map(binding.integers, ([region.size], shape, strides))
+            raw_type = f"plw::Raw<{qualifier}{c_type(region.dtype)}, {len(shape)}>"
+            members = f"{size}, operand{number}, {lengths}, {steps}"
+            binding.other_names += f"{raw_type} {parameter.name}{{{members}}}; "
             binding.raws.append(region)
         return binding
 
@@ -223,8 +255,11 @@ class ElementwiseKernel(_CustomKernel):
         *,
         loop_prep: str = "",
         after_loop: str = "",
+        options: Sequence[str] = (),
     ) -> None:
-        super().__init__(in_params, out_params, name, preamble, [operation, loop_prep, after_loop])
+        super().__init__(
+            in_params, out_params, name, preamble, options, [operation, loop_prep, after_loop]
+        )
         if "i" in [parameter.name for parameter in self._inputs + self._outputs]:
             raise InvalidArgumentError("no parameter can be called i, which is the position")
         self.operation = operation
@@ -237,8 +272,14 @@ class ElementwiseKernel(_CustomKernel):
             f"{_located('after_loop', after_loop)};"
         )
 
-    def __call__(self, *given: Any, size: int | None = None, stream: Stream | None = None) -> Any:
-        """`size` is the count of positions, where every tensor is raw."""
+    def __call__(
+        self,
+        *given: Any,
+        size: int | None = None,
+        stream: Stream | None = None,
+        block_size: int = 128,
+    ) -> Any:
+        """`size` is the count of positions, where every tensor is raw. `block_size` is ignored."""
         if stream is not None:
             with Guard(check_instance(stream, Stream, "the stream").context, stream):
                 return self(*given, size=size)
@@ -298,9 +339,10 @@ class ReductionKernel(_CustomKernel):
         reduce_type: str | None = None,
         reduce_dims: bool = True,
         preamble: str = "",
+        options: Sequence[str] = (),
     ) -> None:
         code = [map_expr, reduce_expr, post_map_expr, reduce_type or ""]
-        super().__init__(in_params, out_params, name, preamble, code)
+        super().__init__(in_params, out_params, name, preamble, options, code)
         if not self._outputs or any(parameter.is_raw for parameter in self._outputs):
             raise InvalidArgumentError("a reduction needs an output, and none can be raw")
         self.map_expr = map_expr
@@ -342,7 +384,7 @@ class ReductionKernel(_CustomKernel):
         context._link.enqueue(run)
         for output, result in zip(outputs, results, strict=False):
             store(output, result)
-        results = outputs or results
+        results = outputs or [as_result(result) for result in results]
         return results[0] if self.nout == 1 else tuple(results)
 
     def _program(self, binding: _Binding, types: dict[str, DType]) -> Program:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .._arrays.dtypes import DTYPES, FLOAT_FORMATS, DType, DtypeLike, check_dtype, integer_range
+from .._arrays.dtypes import DTYPES, FLOAT_FORMATS, PYTHON_TYPES, DType, DtypeLike, integer_range
+from .._arrays.dtypes import check_dtype as check_named_dtype
 from .._arrays.errors import DtypeError
 from .._arrays.promotion import is_same_kind, promote, real_dtype, result_dtype
 from .._core.checks import check_choice
@@ -17,6 +18,29 @@ KINDS = {
     "complex floating": "c",
     "numeric": "iufc",
 }
+
+# NumPy's other spellings. A context takes none, since "float" means float32 to a kernel's author.
+_ALIASES = {
+    **{
+        f"{dtype.kind}{dtype.itemsize}": name
+        for name, dtype in DTYPES.items()
+        if name != "bfloat16"
+    },
+    **{python_type.__name__: name for python_type, name in PYTHON_TYPES.items()},
+    "half": "float16",
+    "single": "float32",
+    "double": "float64",
+    "f": "float32",
+    "d": "float64",
+    "i": "int32",
+    "?": "bool",
+}
+
+
+def check_dtype(dtype: DtypeLike) -> DType:
+    return check_named_dtype(
+        _ALIASES.get(dtype.lstrip("<=|"), dtype) if type(dtype) is str else dtype
+    )
 
 
 @dataclass(frozen=True)

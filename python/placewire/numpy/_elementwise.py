@@ -203,8 +203,18 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Any:
     return select(condition, x1, x2)
 
 
-def clip(x: Any, /, min: Any = None, max: Any = None, out: Any = None) -> Tensor:
-    """Either bound may be None."""
+def clip(
+    x: Any,
+    /,
+    min: Any = None,
+    max: Any = None,
+    out: Any = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
+) -> Tensor:
+    """Either bound may be None. `a_min` and `a_max` are NumPy's older names for them."""
+    min, max = a_min if min is None else min, a_max if max is None else max
     result = given = as_tensor(x)
     # A bound beyond an integer dtype's range clips nothing.
     held = integer_range(given.dtype) if given.dtype.kind in "iu" else None

@@ -8,7 +8,7 @@ from .._api.tensor import Tensor
 from .._arrays.errors import IndexingError
 from .._core.values import Variable, plain_number
 from ..errors import InvalidArgumentError
-from ._arguments import as_tensor
+from ._arguments import as_result
 from ._creation import asarray
 from ._storing import store, store_number
 
@@ -72,12 +72,12 @@ def _advanced() -> Any:
 def get_items(x: Tensor, key: Any) -> Tensor:
     indices = key if isinstance(key, tuple) else (key,)
     if not all(map(_is_basic, indices)):
-        return as_tensor(_advanced().get_items(x, indices))
+        return as_result(_advanced().get_items(x, indices))
     view = basic_view(x, indices)
     if view.ndim > 0 or Ellipsis in indices:
         return view
     # As a view, it would make `x[0], x[1] = x[1], x[0]` lose a value.
-    element = view.copy()
+    element = as_result(view.copy())
     element._is_element = True
     return element
 

@@ -11,7 +11,7 @@ from .._arrays.convert import ArrayLike
 from .._arrays.dtypes import DtypeLike
 from .._arrays.layout import Lengths
 from .._arrays.promotion import result_dtype
-from .._core.checks import Shape, check_choice, check_shape
+from .._core.checks import Shape, check_choice, check_integer, check_shape
 from ..errors import InvalidArgumentError
 from ._arguments import (
     Axes,
@@ -23,7 +23,7 @@ from ._arguments import (
     check_axis,
     deliver,
 )
-from ._creation import asarray, zeros, zeros_like
+from ._creation import arange, asarray, full_like, zeros, zeros_like
 from ._indexing import basic_view
 from ._storing import store
 
@@ -137,6 +137,14 @@ def flip(x: ArrayLike, /, axis: Axes = None) -> Tensor:
     axes = check_axes(axis, x.ndim)
     steps = (-1 if index in axes else 1 for index in range(x.ndim))
     return basic_view(x, tuple(slice(None, None, step) for step in steps))
+
+
+def flipud(x: ArrayLike, /) -> Tensor:
+    return flip(x, 0)
+
+
+def fliplr(x: ArrayLike, /) -> Tensor:
+    return flip(x, 1)
 
 
 def broadcast_shapes(*shapes: Shape) -> Lengths:
@@ -301,8 +309,8 @@ def roll(x: ArrayLike, /, shift: int | Sequence[int], axis: Axes = None) -> Tens
     return tensor.copy() if result is tensor else result
 
 
-def tile(x: ArrayLike, repetitions: Shape, /) -> Tensor:
-    counts = check_shape(repetitions)
+def tile(x: ArrayLike, /, reps: Shape) -> Tensor:
+    counts = check_shape(reps)
     result = start = _at_least(len(counts), as_tensor(x))
     for axis, count in enumerate(counts, result.ndim - len(counts)):
         if count != 1:
@@ -311,6 +319,56 @@ def tile(x: ArrayLike, repetitions: Shape, /) -> Tensor:
             repeated = broadcast_to(reshape(result, (outer, 1, inner)), (outer, count, inner))
             result = reshape(repeated.copy(), (*before, count * length, *after))
     return start.copy() if result is start else result
+
+
+def pad(
+    x: ArrayLike, /, pad_width: Any, mode: str = "constant", constant_values: Any = 0
+) -> Tensor:
+    """`pad_width` is a count, a pair for before and after, or such a pair for each axis."""
+    x = as_tensor(x)
+    check_choice(mode, "mode", ("constant", "edge", "wrap", "reflect", "symmetric"))
+    widths, values = _pairs(pad_width, x.ndim), _pairs(constant_values, x.ndim)
+    for axis, (counts, fills) in enumerate(zip(widths, values, strict=True)):
+        before, after = (check_integer(count, "a width") for count in counts)
+        length = x.shape[axis]
+        if mode == "constant":
+            shapes = [(*x.shape[:axis], count, *x.shape[axis + 1 :]) for count in (before, after)]
+            first, last = (
+                full_like(x, fill, shape=own) for fill, own in zip(fills, shapes, strict=True)
+            )
+            x = concat([first, x, last], axis)
+        elif before or after:
+            if not length:
+                raise InvalidArgumentError(f"axis {axis} is empty, so only constants can pad it")
+            places = arange(-before, length + after, device=x.device)
+            x = x[(*[slice(None)] * axis, _padded_from(places, length, mode))]
+        else:
+            x = x.copy()
+    return x
+
+
+def _pairs(given: Any, count: int) -> list[list[Any]]:
+    """Broadcasts numbers on the host to so many pairs."""
+
+    def spread(items: Any, length: int) -> list[Any]:
+        listed = [items] if _is_count(items) else list(items)
+        if len(listed) not in (1, length):
+            raise InvalidArgumentError(f"{given} gives no pair for each of {count} axes")
+        return listed * length if len(listed) == 1 else listed
+
+    is_one_pair = _is_count(given) or all(map(_is_count, given))
+    return [spread(row, 2) for row in spread([given] if is_one_pair else given, count)]
+
+
+def _padded_from(places: Tensor, length: int, mode: str) -> Any:
+    """The element that fills each place, of which some lie outside the axis."""
+    if mode == "edge" or length == 1:
+        return places.clip(0, length - 1)
+    if mode == "wrap":
+        return places % length
+    repeats_edge = int(mode == "symmetric")
+    period = 2 * (length - 1 + repeats_edge)
+    return (places % period).clip(max=(-places - repeats_edge) % period)
 
 
 def diff(

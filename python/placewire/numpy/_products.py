@@ -9,7 +9,7 @@ from .._arrays.convert import ArrayLike
 from .._arrays.layout import broadcast_shapes
 from .._core.checks import check_integer
 from ..errors import InvalidArgumentError
-from ._arguments import as_tensors, check_axes, check_axis, deliver
+from ._arguments import as_result, as_tensors, check_axes, check_axis, deliver
 from ._creation import ascontiguousarray, astype, empty, zeros
 from ._dtypes import result_type
 from ._elementwise import conj, imag, multiply, real
@@ -125,13 +125,14 @@ def tensordot(
     rows, columns = a.shape[: a.ndim - len(lengths)], b.shape[len(lengths) :]
     a = reshape(a, (math.prod(rows), math.prod(lengths)))
     b = reshape(b, (math.prod(lengths), math.prod(columns)))
-    return reshape(matmul(a, b), (*rows, *columns))
+    return as_result(reshape(matmul(a, b), (*rows, *columns)))
 
 
-def dot(a: ArrayLike, b: ArrayLike) -> Tensor:
+def dot(a: ArrayLike, b: ArrayLike, out: Any = None) -> Tensor:
     """Sums products over the last axis of `a`, and the last but one of `b` or its only one."""
     x, y = as_tensors(a, b)
-    return tensordot(x, y, (-1, max(y.ndim - 2, 0))) if x.ndim and y.ndim else x * y
+    product = tensordot(x, y, (-1, max(y.ndim - 2, 0))) if x.ndim and y.ndim else x * y
+    return deliver(product, out)
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> Tensor:

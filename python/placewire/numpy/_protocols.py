@@ -6,24 +6,9 @@ from typing import Any
 
 from .._api.operators import namespace
 from .._arrays.errors import DtypeError
-from ._arguments import as_tensors
-
-# By a ufunc and its method.
-_METHODS = {
-    ("add", "reduce"): "sum",
-    ("multiply", "reduce"): "prod",
-    ("maximum", "reduce"): "max",
-    ("minimum", "reduce"): "min",
-    ("logical_and", "reduce"): "all",
-    ("logical_or", "reduce"): "any",
-    ("add", "accumulate"): "cumsum",
-    ("multiply", "accumulate"): "cumprod",
-}
-# NumPy's keywords, where the Array API has others.
-_KEYWORDS = {"a_min": "min", "a_max": "max"}
 
 
-def _refusal(name: str, reason: str) -> DtypeError:
+def refusal(name: str, reason: str) -> DtypeError:
     return DtypeError(
         f"{name} cannot run on the device{reason}. To run it on this computer, download the "
         "tensor with its numpy()"
@@ -42,13 +27,12 @@ def _run(
 ) -> Any:
     function = _find(path)
     if function is None:
-        raise _refusal(name, ", since placewire.numpy lacks it")
-    renamed = {_KEYWORDS.get(key, key): value for key, value in options.items()}
+        raise refusal(name, ", since placewire.numpy lacks it")
     try:
-        inspect.signature(function).bind(*arguments, **renamed)
+        inspect.signature(function).bind(*arguments, **options)
     except TypeError as error:
-        raise _refusal(name, f" with these arguments ({error})") from None
-    return function(*arguments, **renamed)
+        raise refusal(name, f" with these arguments ({error})") from None
+    return function(*arguments, **options)
 
 
 def run_function(
@@ -59,12 +43,5 @@ def run_function(
 
 
 def run_ufunc(ufunc: Any, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:
-    name = ufunc.__name__
-    if method == "outer":
-        left, right = as_tensors(*inputs)
-        inputs, method = (left.reshape(left.shape + (1,) * right.ndim), right), "__call__"
-    if method == "__call__":
-        return _run(f"the ufunc {name}", [name], inputs, options)
-    given = {key: value for key, value in options.items() if (key, value) != ("dtype", None)}
-    path = [_METHODS.get((name, method), method)]
-    return _run(f"numpy.{name}.{method}", path, inputs, {"axis": 0, **given})
+    path = [ufunc.__name__] if method == "__call__" else [ufunc.__name__, method]
+    return _run(f"the ufunc {'.'.join(path)}", path, inputs, options)

@@ -6,15 +6,26 @@ from typing import Any
 
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype, integer_range
+from .._arrays.dtypes import DTYPES, DType, DtypeLike, integer_range
 from .._arrays.promotion import promote, real_dtype
 from .._fusion import lazy
 from .._fusion.source import Reducer, arithmetic_type, c_type
 from ..errors import InvalidArgumentError
-from ._arguments import Axes, as_tensor, check_axes, check_axis, deliver
+from ._arguments import (
+    Axes,
+    as_operands,
+    as_result,
+    as_tensor,
+    as_tensors,
+    check_axes,
+    check_axis,
+    deliver,
+)
 from ._creation import astype
-from ._elementwise import isnan, sqrt, where
-from ._manipulation import diagonal
+from ._dtypes import check_dtype
+from ._elementwise import add, isnan, maximum, minimum, multiply, sqrt
+from ._manipulation import broadcast_to, diagonal
+from ._ufunc import select
 
 _BOOL, _INT64, _FLOAT64 = DTYPES["bool"], DTYPES["int64"], DTYPES["float64"]
 # Sums of floats are kept in doubles, so their error does not grow with the length.
@@ -23,6 +34,26 @@ _TOTAL_TYPES = {"f": "double", "c": "complex<double>"}
 
 def _storing(total: str, dtype: DType) -> str:
     return f"operand0 = convert<{c_type(dtype)}>({total});"
+
+
+def _mask(x: Tensor, where: Any) -> Tensor:
+    mask = astype(as_tensors(x, where)[1], _BOOL, copy=False)
+    # A view would take a lazy mask out of the reduction's kernel.
+    return mask if mask.shape == x.shape else broadcast_to(mask, x.shape)
+
+
+def _masked(x: Tensor, where: Any, neutral: Any) -> Tensor:
+    """The elements that `where` leaves out become ones that change no result."""
+    if where is True:
+        return x
+    operands = as_operands(_mask(x, where), x, neutral).values
+    return lazy.apply("{0} ? {1} : {2}", x.dtype, operands, [_BOOL, x.dtype, x.dtype])
+
+
+def _with_initial(combine: Callable[..., Tensor], found: Tensor, initial: Any) -> Tensor:
+    return (
+        found if initial is None else combine(found, initial, dtype=found.dtype, casting="unsafe")
+    )
 
 
 def _accumulate(
@@ -50,9 +81,12 @@ def sum(
     dtype: DtypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Tensor:
     """Integers are summed in 64 bits, unless `dtype` says otherwise."""
-    return deliver(_total("+", as_tensor(x), axis, dtype, keepdims), out)
+    total = _total("+", _masked(as_tensor(x), where, 0), axis, dtype, keepdims)
+    return deliver(_with_initial(add, total, initial), out)
 
 
 def prod(
@@ -62,8 +96,11 @@ def prod(
     dtype: DtypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> Tensor:
-    return deliver(_total("*", as_tensor(x), axis, dtype, keepdims), out)
+    total = _total("*", _masked(as_tensor(x), where, 1), axis, dtype, keepdims)
+    return deliver(_with_initial(multiply, total, initial), out)
 
 
 def _mean_dtype(x: Tensor, dtype: DtypeLike | None) -> DType:
@@ -79,9 +116,15 @@ def mean(
     dtype: DtypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
+    *,
+    where: Any = True,
 ) -> Tensor:
     x = as_tensor(x)
     wanted = _mean_dtype(x, dtype)
+    if where is not True:
+        mask = _mask(x, where)
+        total = sum(x, axis, promote(x.dtype, _FLOAT64), keepdims=keepdims, where=mask)
+        return deliver(astype(total / sum(mask, axis, keepdims=keepdims), wanted), out)
     x = x if x.dtype.kind in "fc" else astype(x, _FLOAT64)
     quotient = "a / double(plw_size / plw_output_count)"
     return deliver(_accumulate(x, axis, keepdims, wanted, result=quotient), out)
@@ -96,6 +139,7 @@ def var(
     ddof: float = 0,
     keepdims: bool = False,
     *,
+    where: Any = True,
     correction: float | None = None,
 ) -> Tensor:
     """It takes two passes. `correction` is the Array API's name for `ddof`."""
@@ -106,12 +150,16 @@ def var(
     wide = promote(
         promote(wanted, x.dtype if x.dtype.kind in "fc" else _FLOAT64), DTYPES["float32"]
     )
-    deviation = x - mean(x, axis, wide, keepdims=True)
+    deviation = _masked(x - mean(x, axis, wide, keepdims=True, where=where), where, 0)
     code = "{0}.re * {0}.re + {0}.im * {0}.im" if wide.kind == "c" else "{0} * {0}"
     squares = lazy.apply(code, real_dtype(wide), [deviation], [wide])
-    count = math.prod(x.shape[index] for index in check_axes(axis, x.ndim))
-    freedom = count - (ddof if correction is None else correction)
-    variance = _accumulate(squares, axis, keepdims, _FLOAT64) / (freedom if freedom > 0 else 0)
+    lost = ddof if correction is None else correction
+    if where is True:
+        count = math.prod(x.shape[index] for index in check_axes(axis, x.ndim))
+        freedom: Any = count - lost if count > lost else 0
+    else:
+        freedom = maximum(sum(_mask(x, where), axis, keepdims=keepdims) - lost, 0)
+    variance = _accumulate(squares, axis, keepdims, _FLOAT64) / freedom
     return deliver(astype(variance, real_dtype(wanted), copy=False), out)
 
 
@@ -124,9 +172,11 @@ def std(
     ddof: float = 0,
     keepdims: bool = False,
     *,
+    where: Any = True,
     correction: float | None = None,
 ) -> Tensor:
-    return sqrt(var(x, axis, dtype, None, ddof, keepdims, correction=correction), out=out)
+    variance = var(x, axis, dtype, None, ddof, keepdims, where=where, correction=correction)
+    return sqrt(variance, out=out)
 
 
 def _nonempty_axes(x: Tensor, axis: Axes, name: str) -> tuple[int, ...]:
@@ -145,20 +195,42 @@ def _worst(dtype: DType, seeks_largest: bool) -> str:
     return f"{values[0 if seeks_largest else -1] % 2**64}ull"
 
 
-def _extreme(name: str, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+def _extreme(name: str, x: Tensor, axis: Axes, keepdims: bool, initial: Any, where: Any) -> Tensor:
+    if initial is None and where is not True:
+        raise InvalidArgumentError(
+            f"a {name} with `where` needs `initial`, in case it picks nothing"
+        )
+    axes = _nonempty_axes(x, axis, f"a {name}") if initial is None else check_axes(axis, x.ndim)
     worst, finish = _worst(x.dtype, name == "maximum"), _storing("a", x.dtype)
     reducer = Reducer(arithmetic_type(x.dtype), worst, f"plw::{name}(a, b)", finish)
-    return lazy.reduce(x, _nonempty_axes(x, axis, f"a {name}"), keepdims, reducer, x.dtype, "{0}")
+    found = lazy.reduce(_masked(x, where, initial), axes, keepdims, reducer, x.dtype, "{0}")
+    return _with_initial(maximum if name == "maximum" else minimum, found, initial)
 
 
-def max(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+def max(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Tensor:
     """It is NaN if any element is."""
-    return deliver(_extreme("maximum", as_tensor(x), axis, keepdims), out)
+    return deliver(_extreme("maximum", as_tensor(x), axis, keepdims, initial, where), out)
 
 
-def min(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
+def min(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Tensor:
     """It is NaN if any element is."""
-    return deliver(_extreme("minimum", as_tensor(x), axis, keepdims), out)
+    return deliver(_extreme("minimum", as_tensor(x), axis, keepdims, initial, where), out)
 
 
 amax, amin = max, min
@@ -201,12 +273,28 @@ def _logical(symbol: str, identity: str, x: Tensor, axis: Axes, keepdims: bool) 
     return lazy.reduce(x, check_axes(axis, x.ndim), keepdims, reducer, _BOOL, "convert<bool>({0})")
 
 
-def all(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
-    return deliver(_logical("&", "1", as_tensor(x), axis, keepdims), out)
+def all(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> Tensor:
+    return deliver(_logical("&", "1", _masked(as_tensor(x), where, 1), axis, keepdims), out)
 
 
-def any(x: ArrayLike, /, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Tensor:
-    return deliver(_logical("|", "0", as_tensor(x), axis, keepdims), out)
+def any(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> Tensor:
+    return deliver(_logical("|", "0", _masked(as_tensor(x), where, 0), axis, keepdims), out)
 
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
@@ -220,7 +308,7 @@ def trace(
 
 
 def _without_nans(x: Tensor, replacement: float) -> Tensor:
-    return as_tensor(where(isnan(x), replacement, x)) if x.dtype.kind in "fc" else x
+    return select(isnan(x), replacement, x) if x.dtype.kind in "fc" else x
 
 
 def nansum(
@@ -233,8 +321,34 @@ def nanmean(
     x: ArrayLike, /, axis: Axes = None, dtype: DtypeLike | None = None, *, keepdims: bool = False
 ) -> Tensor:
     x = as_tensor(x)
-    total = nansum(x, axis, promote(x.dtype, _FLOAT64), keepdims=keepdims)
-    return astype(total / sum(~isnan(x), axis, keepdims=keepdims), _mean_dtype(x, dtype))
+    return mean(x, axis, dtype, keepdims=keepdims, where=~isnan(x))
+
+
+def nanvar(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+) -> Tensor:
+    x = as_tensor(x)
+    is_number = ~isnan(x)
+    variance = var(x, axis, dtype, None, ddof, keepdims, where=is_number)
+    return as_result(select(sum(is_number, axis, keepdims=keepdims) > ddof, variance, math.nan))
+
+
+def nanstd(
+    x: ArrayLike,
+    /,
+    axis: Axes = None,
+    dtype: DtypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+) -> Tensor:
+    return sqrt(nanvar(x, axis, dtype, ddof=ddof, keepdims=keepdims))
 
 
 def _skipping_nans(
@@ -243,7 +357,7 @@ def _skipping_nans(
     found = extreme(_without_nans(x, worst), axis, keepdims=keepdims)
     if x.dtype.kind not in "fc":
         return found
-    return as_tensor(where(all(isnan(x), axis, keepdims=keepdims), math.nan, found))
+    return as_result(select(all(isnan(x), axis, keepdims=keepdims), math.nan, found))
 
 
 def nanmax(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:

@@ -2,15 +2,17 @@
 
 import math
 from functools import cache
+from typing import Any
 
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DType, DtypeLike, check_dtype
+from .._arrays.dtypes import DType, DtypeLike
 from .._fusion.launch import launch
 from .._fusion.source import c_type, cuda_file, prelude
 from ..errors import InvalidArgumentError
-from ._arguments import as_tensor, check_axis
+from ._arguments import as_tensor, check_axis, deliver
 from ._creation import ascontiguousarray, astype, empty, full
+from ._dtypes import check_dtype
 from ._manipulation import concat, reshape
 from ._walk import is_on_cpu, pack_integers, spread
 
@@ -101,11 +103,19 @@ def cumulative_prod(
     return _scan(as_tensor(x), "*", axis, dtype, include_initial)
 
 
-def cumsum(a: ArrayLike, axis: int | None = None, dtype: DtypeLike | None = None) -> Tensor:
+def cumsum(
+    a: ArrayLike, axis: int | None = None, dtype: DtypeLike | None = None, out: Any = None
+) -> Tensor:
     """Running sums along an axis, or else over the flattened tensor."""
-    return cumulative_sum(reshape(a, -1) if axis is None else a, axis=axis, dtype=dtype)
+    return deliver(
+        cumulative_sum(reshape(a, -1) if axis is None else a, axis=axis, dtype=dtype), out
+    )
 
 
-def cumprod(a: ArrayLike, axis: int | None = None, dtype: DtypeLike | None = None) -> Tensor:
+def cumprod(
+    a: ArrayLike, axis: int | None = None, dtype: DtypeLike | None = None, out: Any = None
+) -> Tensor:
     """Running products along an axis, or else over the flattened tensor."""
-    return cumulative_prod(reshape(a, -1) if axis is None else a, axis=axis, dtype=dtype)
+    return deliver(
+        cumulative_prod(reshape(a, -1) if axis is None else a, axis=axis, dtype=dtype), out
+    )

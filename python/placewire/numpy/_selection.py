@@ -71,6 +71,13 @@ class Selection:
         tensors = [view, items, self._offsets, self._has_stray]
         self._walk(items).launch("scatter", view.dtype, tensors, run=run)
 
+    def add(self, items: Tensor) -> None:
+        """Like `write`, but each item is added. On cpu that is in their order, as in NumPy."""
+        view = self._view
+        run = math.prod(self.shape) if is_on_cpu(view) else None
+        tensors = [view, items, self._offsets, self._has_stray]
+        self._walk(items).launch("scatter_add", view.dtype, tensors, run=run)
+
     def _walk(self, items: Tensor) -> Walk:
         return Walk(self.shape, items._strides, self._view_strides, self._offset_strides)
 

@@ -1,9 +1,12 @@
 """Every sort is stable, and puts NaNs last."""
 
+from collections.abc import Sequence
+
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
 from .._core.checks import check_choice
-from ._arguments import as_tensor, check_axis
+from ..errors import InvalidArgumentError
+from ._arguments import as_integers, as_tensor, check_axis
 from ._creation import ascontiguousarray, astype, empty
 from ._elementwise import imag, isnan, real
 from ._manipulation import moveaxis, reshape
@@ -70,3 +73,20 @@ def argsort(
 ) -> Tensor:
     """The indices that sort along an axis. Equal elements always keep their order."""
     return _sort(x, axis, kind, descending, True)
+
+
+def _check_kth(ordered: Tensor, kth: int | Sequence[int], axis: int | None) -> Tensor:
+    length = ordered.shape[axis or 0]
+    for place in as_integers(kth, "kth"):
+        if not -length <= place < length:
+            raise InvalidArgumentError(f"kth is {place}, and the axis has the length {length}")
+    return ordered
+
+
+def partition(x: ArrayLike, /, kth: int | Sequence[int], axis: int | None = -1) -> Tensor:
+    """A whole sort, which is a partition at every place."""
+    return _check_kth(sort(x, axis), kth, axis)
+
+
+def argpartition(x: ArrayLike, /, kth: int | Sequence[int], axis: int | None = -1) -> Tensor:
+    return _check_kth(argsort(x, axis), kth, axis)

@@ -11,7 +11,7 @@ from .._core.values import plain_number
 from .._core.waiting import Operation, awaitable, require_blocking, run
 from ..errors import InvalidArgumentError
 from ._advanced_indexing import get_items, read_index, set_items
-from ._arguments import as_tensor, as_tensors, check_axis
+from ._arguments import as_result, as_tensor, as_tensors, check_axis
 from ._creation import arange, astype, copy
 from ._elementwise import clip
 from ._manipulation import broadcast_to, reshape, stack
@@ -31,8 +31,8 @@ def _tensor_beside(x: ArrayLike, other: ArrayLike) -> Tensor:
 
 def take(
     x: ArrayLike,
-    indices: ArrayLike,
     /,
+    indices: ArrayLike,
     axis: int | None = None,
     *,
     mode: Literal["raise", "wrap", "clip"] = "raise",
@@ -47,7 +47,7 @@ def take(
     if mode != "raise" and length:
         wide = astype(index.tensor, "int64", copy=False)
         index = read_index(x, wide % length if mode == "wrap" else clip(wide, 0, length - 1))
-    return get_items(x, (*[slice(None)] * axis, index))
+    return as_result(get_items(x, (*[slice(None)] * axis, index)))
 
 
 def _key_along(x: Tensor, indices: ArrayLike, axis: int) -> tuple[object, ...]:
@@ -66,7 +66,7 @@ def _key_along(x: Tensor, indices: ArrayLike, axis: int) -> tuple[object, ...]:
     )
 
 
-def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) -> Tensor:
+def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> Tensor:
     """Picks from each line along an axis by that line's own indices, such as `argsort` gives."""
     x, axis = _along(_tensor_beside(x, indices), axis)
     return get_items(x, _key_along(x, indices, axis))
@@ -86,7 +86,7 @@ def _repeat_evenly(x: Tensor, count: int, axis: int) -> Tensor:
     return reshape(repeated, (*before[:-1], before[-1] * count, *after))
 
 
-def _repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Operation[Tensor]:
+def _repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Operation[Tensor]:
     """Like `repeat`, without blocking."""
     x, axis = _along(_tensor_beside(x, repeats), axis)
     if not isinstance(repeats, Tensor) and plain_number(repeats) is not None:
@@ -108,7 +108,7 @@ def _repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Ope
     return take(x, searchsorted(ends, arange(total, device=x.device), "right"), axis)
 
 
-def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Tensor:
+def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Tensor:
     """Repeats each slice of an axis, or each element. It waits only if `repeats` is a tensor."""
     if isinstance(repeats, Tensor):
         require_blocking("repeating by a tensor", "await xp.repeat_async(...)")

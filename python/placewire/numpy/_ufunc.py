@@ -5,16 +5,31 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from .._api.operators import namespace
 from .._api.tensor import Tensor
-from .._arrays.dtypes import DTYPES, DType, DtypeLike, check_dtype, integer_range
+from .._arrays.dtypes import DTYPES, DType, DtypeLike, integer_range
 from .._arrays.errors import DtypeError
 from .._arrays.promotion import inexact_dtype, is_same_kind, result_dtype
 from .._core.checks import check_choice
 from .._fusion import lazy
 from ..errors import InvalidArgumentError
-from ._arguments import Operands, as_operands, check_out, deliver
+from ._arguments import Axes, Operands, as_operands, as_tensors, check_out, deliver
+from ._dtypes import check_dtype
+from ._protocols import refusal
 
 BOOL = DTYPES["bool"]
+
+# The functions that do the work of a ufunc's method.
+_METHODS = {
+    ("add", "reduce"): "sum",
+    ("multiply", "reduce"): "prod",
+    ("maximum", "reduce"): "max",
+    ("minimum", "reduce"): "min",
+    ("logical_and", "reduce"): "all",
+    ("logical_or", "reduce"): "any",
+    ("add", "accumulate"): "cumsum",
+    ("multiply", "accumulate"): "cumprod",
+}
 
 
 def same(dtype: DType) -> DType:
@@ -99,6 +114,29 @@ class Ufunc:
             target = check_out(out, result.dtype, casting)
             result = select(where, lazy.converted(result, target.dtype), target)
         return deliver(result, out, casting, may_broadcast=True)
+
+    def outer(self, x1: Any, x2: Any, /, **options: Any) -> Tensor:
+        left, right = as_tensors(x1, x2)
+        return self(left.reshape(left.shape + (1,) * right.ndim), right, **options)
+
+    def reduce(self, x: Any, /, axis: Axes = 0, **options: Any) -> Tensor:
+        return self._along("reduce", x, axis, options)
+
+    def accumulate(self, x: Any, /, axis: int = 0, **options: Any) -> Tensor:
+        return self._along("accumulate", x, axis, options)
+
+    def at(self, x: Tensor, key: Any, values: Any, /) -> None:
+        """Like `x[key] += values`, but an index that is repeated counts each time."""
+        if self.__name__ not in ("add", "subtract"):
+            raise refusal(f"{self.__name__}.at", ", where only add and subtract have it")
+        namespace("._advanced_indexing").add_items(x, key, values, self.__name__ == "subtract")
+
+    def _along(self, method: str, x: Any, axis: Axes, options: dict[str, Any]) -> Tensor:
+        if (self.__name__, method) not in _METHODS:
+            raise refusal(f"{self.__name__}.{method}", ", since placewire.numpy lacks it")
+        given = {key: value for key, value in options.items() if value is not None}
+        result: Tensor = getattr(namespace(), _METHODS[self.__name__, method])(x, axis, **given)
+        return result
 
     def _apply(self, operands: Operands, dtype: DType) -> Tensor:
         if dtype not in self._codes:

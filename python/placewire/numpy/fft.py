@@ -7,12 +7,13 @@ from typing import Literal
 from .._api.devices import Device
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DtypeLike, check_dtype
+from .._arrays.dtypes import DtypeLike
 from .._arrays.errors import DtypeError
 from .._core.checks import check_choice, check_integer, check_list
 from ..errors import InvalidArgumentError
 from ._arguments import as_tensor, check_axes
 from ._creation import arange, ascontiguousarray, astype, empty, zeros
+from ._dtypes import check_dtype
 from ._elementwise import conj, imag
 from ._manipulation import moveaxis, roll
 

@@ -9,7 +9,7 @@ from .._arrays.dtypes import DtypeLike
 from .._core.checks import check_number
 from ..errors import InvalidArgumentError, UnsupportedError
 from . import _elementwise, _manipulation, _reductions
-from ._arguments import Axes, as_tensor, check_axes
+from ._arguments import Axes, as_result, as_tensor, check_axes
 from ._creation import astype
 from ._manipulation import matrix_transpose, squeeze
 from ._products import matmul, outer, tensordot, vecdot
@@ -99,7 +99,7 @@ def _matrix_norm(x: Tensor, axes: tuple[int, ...], keepdims: bool, order: Matrix
         result = _greatest(sums, (compared,), True)
     else:
         result = _reductions.min(sums, axis=compared, keepdims=True)
-    return result if keepdims else squeeze(result, axes)
+    return result if keepdims else as_result(squeeze(result, axes))
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: MatrixOrder = "fro") -> Tensor:

@@ -7,16 +7,20 @@ from typing import Any
 from .._api.devices import Device
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
-from .._arrays.dtypes import DtypeLike, check_dtype
+from .._arrays.dtypes import DtypeLike
 from .._arrays.errors import DtypeError
 from .._arrays.layout import broadcast_shapes
 from .._core.checks import Shape, check_instance, check_integer, check_shape
 from .._core.values import plain_number
+from .._core.waiting import require_blocking
 from ..errors import InvalidArgumentError
-from ._arguments import check_axis, context_of
+from ._arguments import as_result, check_axis, context_of
 from ._creation import asarray, astype, empty
-from ._dtypes import iinfo
-from ._manipulation import reshape
+from ._dtypes import check_dtype, iinfo
+from ._elementwise import log1p
+from ._manipulation import reshape, stack
+from ._scans import cumulative_sum
+from ._searching import searchsorted
 from ._sorting import argsort
 from ._taking import take
 from ._walk import Walk
@@ -36,6 +40,10 @@ __all__ = [
     "standard_normal",
     "uniform",
 ]
+
+
+# Wide enough for probabilities that were normalised in float32.
+_SUM_TOLERANCE = 4e-4
 
 
 def _shape_of(size: Shape | None) -> tuple[int, ...]:
@@ -83,7 +91,7 @@ class Generator:
         current_stream = 0
         key = self._keys.getrandbits(64)
         out._queue_write("fillFromKey", out._id, current_stream, is_normal, key)
-        return out
+        return as_result(out)
 
     def random(
         self,
@@ -163,7 +171,7 @@ class Generator:
         fractions = self._draw(False, (out.size, 2), "float64", out.device)
         bounds = _signed(first), _signed(last - first + 1)
         Walk([out.size], [1], [2]).launch("integers", dtype, [out, fractions], *bounds)
-        return out
+        return as_result(out)
 
     def permutation(
         self, x: int | ArrayLike, axis: int = 0, *, device: Device | None = None
@@ -184,20 +192,55 @@ class Generator:
         a: int | ArrayLike,
         size: Shape | None = None,
         replace: bool = True,
+        p: ArrayLike | None = None,
         *,
         device: Device | None = None,
     ) -> Tensor:
-        """A uniform sample of the integers below `a`, or of a tensor's rows."""
+        """A sample of the integers below `a`, or of a tensor's rows. A tensor `p` is waited for."""
+        if isinstance(p, Tensor) and device is None:
+            device = p.device
         if not _is_count(a):
             rows = asarray(a, device=device)
-            return take(rows, self.choice(len(rows), size, replace, device=rows.device), 0)
+            return take(rows, self.choice(len(rows), size, replace, p, device=rows.device), 0)
         shape, count = _shape_of(size), check_integer(a, "the count")
         wanted = math.prod(shape)
         if wanted > count and not (replace and count):
             raise InvalidArgumentError(f"{wanted} values cannot be chosen from {count}")
+        if p is not None:
+            probabilities = _probabilities(p, count, 1 if replace else wanted, device)
+            return self._weighted(probabilities, shape, replace)
         if replace:
             return self.integers(max(count, 1), size=shape, device=device)
         return reshape(self.permutation(count, device=device)[:wanted], shape, copy=True)
+
+    def _weighted(self, p: Tensor, shape: tuple[int, ...], replace: bool) -> Tensor:
+        if replace:
+            ends = cumulative_sum(p)
+            drawn = searchsorted(ends / ends[-1:], self.random(shape, device=p.device), "right")
+        else:
+            # The first to end, of waits whose rates are the probabilities.
+            waits = -log1p(-self.random(p.size, device=p.device)) / p
+            drawn = reshape(argsort(waits)[: math.prod(shape)], shape, copy=True)
+        return as_result(drawn)
+
+
+def _probabilities(given: Any, count: int, drawn: int, device: Device | None) -> Tensor:
+    """`drawn` of them must be above zero."""
+    p = asarray(given, "float64", device=device)
+    if p.shape != (count,):
+        raise InvalidArgumentError(f"p has the shape {p.shape}, for {count} choices")
+    if isinstance(given, Tensor):
+        require_blocking("checking probabilities", "p=await p.tolist_async()")
+        total, least, possible = stack([p.sum(), p.min(initial=0), (p > 0).sum()]).tolist()
+    else:
+        total, least, possible = sum(given), min(given, default=0), sum(own > 0 for own in given)
+    if least < 0 or not abs(total - 1) < _SUM_TOLERANCE:
+        raise InvalidArgumentError(f"p must have no negative element and the sum 1, not {total}")
+    if possible < drawn:
+        raise InvalidArgumentError(
+            f"{drawn} values cannot be chosen from {possible:g} possible ones"
+        )
+    return p
 
 
 def _is_count(value: object) -> bool:

@@ -322,8 +322,8 @@ def test_numpys_functions_stay_on_the_device(session, device):
     for refused in (np.histogram, np.linalg.eig, np.add.reduceat, np.frexp, values.__iadd__):
         with invalid("numpy()"):
             refused(x, [0]) if refused == np.add.reduceat else refused(x)
-    with invalid("with these arguments .*initial"):
-        np.sum(x, initial=1)
+    with invalid("with these arguments .*overwrite_input"):
+        np.median(x, overwrite_input=True)
     assert session.traffic().waits == waits
     for call, result in zip(calls, results, strict=True):
         check(result, call(values))

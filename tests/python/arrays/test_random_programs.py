@@ -41,7 +41,8 @@ class Writer:
             return
         self.lines.append(line)
         for name in self.arrays():
-            self.names[name] = np.asarray(self.names[name])
+            if np.isscalar(self.names[name]):
+                self.add(f"{name} = xp.asarray({name})")
 
     def pick(self):
         """Larger arrays are likelier, or a program would end up with single numbers."""

@@ -151,8 +151,19 @@ struct Extent {
     }
 };
 
-template <class T> struct Raw : Extent {
+template <class T, int rank> struct Raw : Extent {
+    static constexpr int ndim = rank;
     T *elements;
+    long long lengths[rank + 1];
+    long long steps[rank + 1]; // in bytes
+    __device__ const long long *shape() const
+    {
+        return lengths;
+    }
+    __device__ const long long *strides() const
+    {
+        return steps;
+    }
     __device__ T &operator[](long long index) const
     {
         return elements[index];
