@@ -102,7 +102,6 @@ class Operators:
     __abs__ = _unary("abs")
     __invert__ = _unary("bitwise_invert")
     __copy__ = _unary("copy")
-    __round__ = _method("round")
 
     all = _method("all")
     any = _method("any")
@@ -202,6 +201,12 @@ class Operators:
 
     def __complex__(self: Any) -> complex:
         return complex(self.item())
+
+    def __round__(self: Any, decimals: int | None = None) -> Any:
+        """Without `decimals`, one number gives an integer of Python's."""
+        if decimals is None and not self.shape:
+            return round(self.item())
+        return self.round(decimals or 0)
 
     def __index__(self: Any) -> int:
         if self.shape or self.dtype.kind not in "iu":

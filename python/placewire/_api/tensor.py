@@ -332,8 +332,12 @@ class Tensor(Operators, Resource):
         elements = yield from self._read(stream=stream)
         return nest(numbers_of(elements.tobytes(), self._stored_dtype()), self.shape)
 
-    def _item(self) -> Operation[Any]:
-        """Waits for the one element, and gives it as a number of Python's."""
+    def _item(self, *index: int) -> Operation[Any]:
+        """Waits for the one element, or that at a flat or full index. It gives Python's number."""
+        if index:
+            return (
+                yield from (self.reshape(-1) if len(index) == 1 else self)[(*index, ...)]._item()
+            )
         if self.size != 1:
             raise DtypeError(f"a tensor of the shape {self.shape} is no single number")
         elements = yield from self._read()

@@ -20,7 +20,7 @@ class Constant(NamedTuple):
 class Step:
     """One operation. `code` is a C++ expression, with {0} and so on for the operands."""
 
-    __slots__ = ("code", "dtype", "is_costly", "operands", "stored")
+    __slots__ = ("code", "dtype", "is_costly", "operands", "stored", "was_launched")
 
     def __init__(
         self, dtype: DType, code: str, operands: Sequence["Node"], is_costly: bool = False
@@ -33,6 +33,8 @@ class Step:
         )
         """Whether computing it again would take longer than reading it."""
         self.stored: Region | None = None
+        self.was_launched = False
+        """Whether a kernel has had it as a part."""
 
     def note_stored(self, region: Region) -> None:
         """Expressions that have this step now read its values instead."""
@@ -106,6 +108,15 @@ def regions_of(root: Node) -> Iterator[Region]:
     return (node for node in nodes_of(root) if isinstance(node, Region))
 
 
+def repeated_parts(root: Step) -> list[Step]:
+    """The largest parts that some kernel has computed already, without storing them."""
+    if root.was_launched:
+        return []
+    steps = [node for node in nodes_of(root) if isinstance(node, Step) and not node.was_launched]
+    parts = (_resolved(operand) for step in steps for operand in step.operands)
+    return [part for part in parts if isinstance(part, Step) and part.was_launched]
+
+
 def statements_of(root: Node) -> Statements:
     """For a program with one output. Each step rounds to its dtype, as it would in memory."""
     names: dict[object, str] = {}
@@ -120,6 +131,7 @@ def statements_of(root: Node) -> Statements:
             value = scalar_text(len(constants), node.dtype)
             constants.append(node)
         else:
+            node.was_launched = True
             operands = [names[_identity(_resolved(operand))] for operand in node.operands]
             value = f"convert<{c_type(node.dtype)}>({node.code.format(*operands)})"
         name = f"value{len(lines)}"

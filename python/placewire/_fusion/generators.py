@@ -21,6 +21,8 @@ _GPU_BLOCKS_MAX = 1 << 16
 _CPU_BLOCKS = 64
 _GPU_BLOCKS = 1024
 _CPU_LANES = 64
+# A shorter part would spend as long on its totals in scratch memory as on its elements.
+_CPU_PART_ROWS = 256
 _GPU_ELEMENTS_PER_THREAD = 16
 # Fewer neighbouring elements than this are not worth a loop, or a warp, of their own.
 _SHORT_ROW = 32
@@ -129,7 +131,7 @@ def _plan_reduction(outputs: int, reduced: int, by_rows: bool, is_tiled: bool) -
     if is_tiled:
         width = 1 if by_rows else min(outputs, TILE)
         depth = max(min(_CPU_LANES // width, reduced), 1)
-        wanted_blocks, least_length = _CPU_BLOCKS, _ceiling(CHUNK, width)
+        wanted_blocks, least_length = _CPU_BLOCKS, max(_ceiling(CHUNK, width), _CPU_PART_ROWS)
     else:
         if by_rows:
             depth = min(_power_of_two(reduced // 4), THREADS)

@@ -13,7 +13,17 @@ from .._arrays.dtypes import DType
 from .._arrays.layout import Lengths, Region, broadcast_shapes, check_broadcast
 from .._core.deferred import Pending
 from .._core.handle import Handle
-from .expression import Constant, Node, Step, cast, constant, nodes_of, regions_of, statements_of
+from .expression import (
+    Constant,
+    Node,
+    Step,
+    cast,
+    constant,
+    nodes_of,
+    regions_of,
+    repeated_parts,
+    statements_of,
+)
 from .generators import Arguments, allocate, run_elementwise, run_reduction
 from .launch import check_runs_cuda, common_context
 from .source import Program, Reducer
@@ -81,7 +91,22 @@ def _node_of(tensor: Tensor, shape: Lengths) -> Node:
     if expression is None:
         return tensor._region()
     is_repeated = expression.was_computed or expression.shape != shape
-    return tensor._region() if is_repeated and expression.step.is_costly else expression.step
+    is_worth_storing = (is_repeated and expression.step.is_costly) or _is_carried_on(expression)
+    return tensor._region() if is_worth_storing else expression.step
+
+
+def _is_carried_on(expression: _Expression) -> bool:
+    """Whether it has replaced a result that was in use, as a loop's state does.
+
+    Left to grow, it would give each turn of the loop new kernels to compile.
+    """
+    parts = repeated_parts(expression.step)
+    if not parts:
+        return False
+    link = expression.context._link
+    with link.lock:
+        held = [own.step for own in link.deferred.pending.values() if isinstance(own, _Expression)]
+    return any(part not in held for part in parts)
 
 
 def _note_computed(tensor: Tensor) -> None:

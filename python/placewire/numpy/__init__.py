@@ -37,8 +37,9 @@ from ._creation import (
     zeros_like,
 )
 from ._custom import ElementwiseKernel, ReductionKernel
-from ._dtypes import can_cast, finfo, iinfo, isdtype, promote_types, result_type
+from ._dtypes import can_cast, errstate, finfo, iinfo, isdtype, promote_types, result_type
 from ._dtypes import check_dtype as dtype
+from ._einsum import einsum
 from ._elementwise import (
     abs,
     absolute,
@@ -158,10 +159,13 @@ from ._manipulation import (
     diag,
     diagonal,
     diff,
+    dstack,
     expand_dims,
+    fill_diagonal,
     flip,
     fliplr,
     flipud,
+    hsplit,
     hstack,
     matrix_transpose,
     moveaxis,
@@ -180,6 +184,7 @@ from ._manipulation import (
     tile,
     transpose,
     unstack,
+    vsplit,
     vstack,
 )
 from ._products import dot, inner, matmul, outer, tensordot, vdot, vecdot

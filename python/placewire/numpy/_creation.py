@@ -9,7 +9,7 @@ from .._api.devices import Device
 from .._api.tensor import Tensor
 from .._arrays.convert import ArrayLike
 from .._arrays.dtypes import DTYPES, PYTHON_TYPES, DType, DtypeLike
-from .._arrays.errors import DtypeError, RangeError
+from .._arrays.errors import DtypeError
 from .._arrays.promotion import result_dtype
 from .._core.checks import Shape, check_choice
 from .._core.values import plain_number
@@ -153,6 +153,13 @@ def _holds_tensor(data: object) -> bool:
     return not PYTHON_TYPES.keys() >= set(map(type, data)) and any(map(_holds_tensor, data))
 
 
+def _truncated(data: Any, dtype: DType) -> Any:
+    """Nested numbers as integers, which the dtype must hold."""
+    if plain_number(data) is None:
+        return [_truncated(item, dtype) for item in data]
+    return int(dtype(data))
+
+
 def _upload(context: Context, data: ArrayLike, dtype: DType | None) -> Tensor:
     if plain_number(data) is not None and dtype_of(data) is None:
         return full((), data, dtype, device=context)
@@ -164,8 +171,8 @@ def _upload(context: Context, data: ArrayLike, dtype: DType | None) -> Tensor:
             raise
         uploaded = context.array(data)
         is_typed = not isinstance(data, list | tuple | range)
-        if not is_typed and uploaded.dtype.kind == "i" and dtype.kind in "iu":
-            raise RangeError(*error.args) from None
+        if not is_typed and uploaded.dtype.kind in "if" and dtype.kind in "iu":
+            return context.array(_truncated(data, dtype), dtype)
         if not is_typed and uploaded.dtype.kind == "c" and dtype.kind not in "bc":
             raise DtypeError(*error.args) from None
     return lazy.converted(uploaded, dtype)
@@ -261,7 +268,7 @@ def _number(value: Any, what: str) -> Any:
 
 
 def arange(
-    start: Any = 0,
+    start: Any = None,
     stop: Any = None,
     step: Any = 1,
     dtype: DtypeLike | None = None,
@@ -269,7 +276,8 @@ def arange(
     device: Device | None = None,
 ) -> Tensor:
     if stop is None:
-        start, stop = 0, start
+        start, stop = None, start
+    start, step = 0 if start is None else start, 1 if step is None else step
     first, end, step = (_number(value, "each bound of arange") for value in (start, stop, step))
     if step == 0:
         raise InvalidArgumentError("the step of arange cannot be zero")
@@ -352,15 +360,14 @@ def _by_diagonal(
 
 
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
+    N: int,  # noqa: N803
+    M: int | None = None,  # noqa: N803
     k: int = 0,
     dtype: DtypeLike | None = None,
     *,
     device: Device | None = None,
 ) -> Tensor:
-    return _by_diagonal("==", n_rows, n_cols, k, _dtype_or(dtype, _FLOAT64), device)
+    return _by_diagonal("==", N, M, k, _dtype_or(dtype, _FLOAT64), device)
 
 
 def identity(n: int, dtype: DtypeLike | None = None, *, device: Device | None = None) -> Tensor:

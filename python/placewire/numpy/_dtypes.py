@@ -1,5 +1,6 @@
 """Questions about dtypes."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -112,6 +113,13 @@ def can_cast(from_: Any, to: DtypeLike, casting: str = "safe") -> bool:
         "unsafe": True,
     }
     return rules[check_choice(casting, "casting", rules)]
+
+
+def errstate(**handling: str) -> AbstractContextManager[None]:
+    """A device notices no floating-point errors, so they can only be ignored."""
+    for error, action in handling.items():
+        check_choice(action, f"the handling of {error!r}", ("ignore",))
+    return nullcontext()
 
 
 def isdtype(dtype: DtypeLike, kind: Any) -> bool:

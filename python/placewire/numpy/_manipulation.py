@@ -11,7 +11,7 @@ from .._arrays.convert import ArrayLike
 from .._arrays.dtypes import DtypeLike
 from .._arrays.layout import Lengths
 from .._arrays.promotion import result_dtype
-from .._core.checks import Shape, check_choice, check_integer, check_shape
+from .._core.checks import Shape, check_choice, check_instance, check_integer, check_shape
 from ..errors import InvalidArgumentError
 from ._arguments import (
     Axes,
@@ -185,6 +185,13 @@ def diag(x: ArrayLike, /, k: int = 0) -> Tensor:
     return result
 
 
+def fill_diagonal(x: Tensor, /, val: Any) -> None:
+    """In place, with one value or with one for each element of a matrix's diagonal."""
+    if check_instance(x, Tensor, "what is filled").ndim != 2:
+        raise InvalidArgumentError(f"fill_diagonal takes a matrix, not the shape {x.shape}")
+    diagonal(x)[...] = val
+
+
 def _along(x: Tensor, axis: int, index: slice | int) -> Tensor:
     return basic_view(x, (*[slice(None)] * axis, index))
 
@@ -255,6 +262,12 @@ def hstack(arrays: Sequence[ArrayLike], /) -> Tensor:
     return concat(tensors, 0 if tensors[0].ndim == 1 else 1)
 
 
+def dstack(arrays: Sequence[ArrayLike], /) -> Tensor:
+    return concat(
+        [one if one.ndim > 2 else _at_least(2, one)[..., None] for one in _joined(arrays)], 2
+    )
+
+
 def column_stack(arrays: Sequence[ArrayLike], /) -> Tensor:
     return concat([one if one.ndim > 1 else reshape(one, (-1, 1)) for one in _joined(arrays)], 1)
 
@@ -292,6 +305,15 @@ def split(x: ArrayLike, /, indices_or_sections: Any, axis: int = 0) -> list[Tens
     if _is_count(indices_or_sections) and parts[0].shape != parts[-1].shape:
         raise InvalidArgumentError(f"axis {axis} does not divide into {len(parts)} equal sections")
     return parts
+
+
+def hsplit(x: ArrayLike, /, indices_or_sections: Any) -> list[Tensor]:
+    x = as_tensor(x)
+    return split(x, indices_or_sections, int(x.ndim > 1))
+
+
+def vsplit(x: ArrayLike, /, indices_or_sections: Any) -> list[Tensor]:
+    return split(x, indices_or_sections)
 
 
 def roll(x: ArrayLike, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
@@ -344,7 +366,7 @@ def pad(
             x = x[(*[slice(None)] * axis, _padded_from(places, length, mode))]
         else:
             x = x.copy()
-    return x
+    return as_tensor(x)
 
 
 def _pairs(given: Any, count: int) -> list[list[Any]]:

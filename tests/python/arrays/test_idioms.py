@@ -55,18 +55,60 @@ def test_elements_are_keys_by_their_values(device):
     assert len({labels, labels[:], labels}) == 2
 
 
+def test_a_loop_that_tests_its_state_soon_needs_no_new_kernel(session, device):
+    squares = device.array([2.0, 9.0])
+    roots, counts = squares / 2, []
+    for _ in range(30):
+        roots = 0.5 * (roots + squares / roots)
+        error = abs(roots * roots - squares).max()
+        counts.append(len(session._link.deferred.modules))
+    assert counts[3] == counts[-1] <= 5
+    assert error < 1e-15
+
+
 def test_numpys_spellings(device):
     x = device.array(TABLE)
     for name in "int", "float", "complex", "double", "single", "f4", "<i2", "u1", "f", "c8", "?":
         assert x.astype(name).dtype == np.dtype(name), name
     assert xp.float32(x).dtype == xp.ones(2, "f4", "C").dtype == "float32"
     assert x.dtype.type(2) == 2
+    with xp.errstate(divide="ignore"), invalid("handling of 'all'"):
+        xp.errstate(all="raise")
     assert (x.get() == TABLE).all()
 
 
 def test_steps_of_floats_round_as_numpys(device):
     check_call(lambda m: m.arange(start=1, stop=2, step=0.1), device=device)
     check_call(lambda m: m.arange(1000, 1001, 0.001, dtype="float32"), device=device)
+
+
+def test_floats_become_integers_as_in_numpy(device):
+    for numbers in [[1.7], [-0.7]], [np.nan], [np.inf], [300.0], [-1]:
+        check_call(lambda m, numbers=numbers: m.array(numbers, "uint8"), device=device)
+    x = device.array(TABLE)
+    assert list(range(round(x[0, 0]))) == [0, 1, 2]
+    assert (x.item(5), x.item(2, -1)) == (9, -8)
+
+
+@only_with_all
+def test_einstein_sums(device):
+    square, cube = TABLE[:, :3], np.arange(24.0).reshape(2, 3, 4)
+    for subscripts, *arrays in [
+        ("ij,kj->ik", TABLE, TABLE),
+        ("ij, ij -> i", TABLE, TABLE[:1]),
+        ("ij,ij", TABLE, TABLE),
+        ("ba", TABLE),
+        ("ii", square),
+        ("ii,j->ji", square, LABELS),
+        ("...ij,kj,k->...i", cube, TABLE, square[0]),
+        ("b...,...->...", cube, TABLE[0]),
+        ("ij,jk", TABLE, TABLE),
+        ("ii", TABLE),
+        ("ij->k", TABLE),
+        ("...j->j", TABLE),
+        ("i", TABLE),
+    ]:
+        check_call(lambda m, *given, own=subscripts: m.einsum(own, *given), *arrays, device=device)
 
 
 def added_at(m, x, labels):
@@ -90,6 +132,8 @@ def test_keywords_and_methods(device):
         lambda m, x: [m.flipud(x), m.fliplr(x), m.logspace(0, 2, 5)],
         lambda m, x: [m.partition(x, 2)[:, 2], m.argpartition(x[1], -1)[-1]],
         lambda m, x: m.partition(x, 4),
+        lambda m, x: [m.dstack([x, x]), m.dstack(x), *m.hsplit(x, 2), *m.vsplit(x, [1])],
+        lambda m, x: m.fill_diagonal(x, 0) or x,
     ]
     for call in calls:
         check_call(call, TABLE, device=device, ulps=4)
