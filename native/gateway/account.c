@@ -35,19 +35,32 @@ static bool reaches_accelerator(const plw_inventory *inventory, const plw_view *
     return is_accelerator_here && has_other_backend;
 }
 
+static bool has_cpu(const plw_inventory *inventory, const plw_view *view)
+{
+    for (uint32_t i = 0; i < inventory->device_count; i++) {
+        if (view->has_device[i] && inventory->devices[i].place.kind == PLW_PLACE_CPU)
+            return true;
+    }
+    return false;
+}
+
 /* Every token has memory on cpu. Native code there could also drive an accelerator directly. */
 static plw_view view_of(const plw_token *token)
 {
     plw_view view = {.runs_kernels = plw_gateway.runs_kernels};
-    add_devices(plw_gateway.inventory, token->devices.count > 0 ? "cpu" : NULL, &view);
+    if (token->devices.count == 0)
+        add_devices(plw_gateway.inventory, NULL, &view);
     for (size_t i = 0; i < token->devices.count; i++) {
         if (!add_devices(plw_gateway.inventory, token->devices.items[i], &view))
             plw_log(
                 (plw_log_event){PLW_SEVERITY_WARNING, "device_missing", .token_name = token->name},
                 "the token names %s, which is not here", token->devices.items[i]);
     }
+    bool was_given_cpu = has_cpu(plw_gateway.inventory, &view);
+    add_devices(plw_gateway.inventory, "cpu", &view);
     view.runs_cpu_kernels = (token->grants & PLW_GRANT_CPU_KERNELS) ||
                             !reaches_accelerator(plw_gateway.inventory, &view);
+    view.runs_cpu_kernels_apart = view.runs_cpu_kernels || was_given_cpu;
     return view;
 }
 

@@ -97,7 +97,8 @@ static plw_status make_room(plw_account *account, plw_error *error)
 static plw_view view_of_cpu(const plw_account *account)
 {
     const plw_inventory *inventory = plw_gateway.inventory;
-    plw_view view = {.runs_kernels = account->view.runs_kernels, .runs_cpu_kernels = true};
+    plw_view view = {.runs_kernels = account->view.runs_kernels,
+                     .runs_cpu_kernels = account->view.runs_cpu_kernels_apart};
     for (uint32_t i = 0; i < inventory->device_count; i++)
         view.has_device[i] = inventory->devices[i].place.kind == PLW_PLACE_CPU;
     return view;

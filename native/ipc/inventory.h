@@ -51,6 +51,7 @@ typedef struct plw_view {
     bool has_device[PLW_DEVICES_MAX];
     bool runs_kernels;
     bool runs_cpu_kernels;
+    bool runs_cpu_kernels_apart; /* in a session that keeps to cpu */
 } plw_view;
 
 /* Leaves the view's devices, numbered afresh. One that may run no kernels has no language. */

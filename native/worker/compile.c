@@ -43,7 +43,9 @@ static plw_status check_runs_kernels(const plw_worker_device *device)
     if (!plw_assignment.view.runs_kernels)
         why = ", because this server cannot confine them (confinement.mode)";
     else if (!plw_view_runs_kernels_on(&plw_assignment.view, device->entry))
-        why = " for this token, which lacks the grant cpu_kernels";
+        why = plw_assignment.inventory->device_count == 1
+                  ? " for this token, whose devices leave it out"
+                  : " for this token, which lacks the grant cpu_kernels";
     return plw_fail(&plw_command_error, PLW_ERROR_UNSUPPORTED, "%s runs no kernels%s", device->text,
                     why);
 }

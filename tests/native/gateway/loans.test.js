@@ -128,12 +128,13 @@ describe("joint storage", () => {
 
 const [{ skip, env }] = cudaTargets(release);
 
-it("a session that keeps to cpu has no GPU, and runs kernels with no grant", { skip }, () => {
-  const config = { backends: ["cuda"], tokens: writeTokens([{}]) };
+it("a session that keeps to cpu has no GPU, and runs kernels if it was given cpu", { skip }, () => {
+  const restricted = [{ devices: ["gpu:0"] }, { devices: ["gpu:0", "cpu"] }];
+  const config = { backends: ["cuda"], tokens: writeTokens([{}, ...restricted]) };
   return withServer({ config, env }, async (server) => {
-    async function open(fields) {
+    async function open(fields, token = "secret-0") {
       const session = await RawSession.dial(server);
-      session.socket.send(hello("secret-0", fields));
+      session.socket.send(hello(token, fields));
       const records = recordReader()((await session.take("welcome")).payload);
       return [session, records.filter((record) => "total_memory" in record).length];
     }
@@ -144,6 +145,11 @@ it("a session that keeps to cpu has no GPU, and runs kernels with no grant", { s
     await own.reset();
     await own.compile(source);
     await own.expect(own.ask("memory_stats", { device: 1 }), /device/);
-    for (const session of [usual, own]) session.socket.terminate();
+
+    const [without] = await open({ is_cpu_only: 1 }, "secret-1");
+    await without.expect(without.startCompiling(source).answer, /whose devices leave it out/);
+    const [given] = await open({ is_cpu_only: 1 }, "secret-2");
+    await given.compile(source);
+    for (const session of [usual, own, without, given]) session.socket.terminate();
   });
 });
