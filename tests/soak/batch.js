@@ -10,10 +10,7 @@ export function writeBatch(count) {
       VERDICTS[name] ?? "correct",
     ]),
     ["this is not CUDA", "compile_error"],
-    [
-      '__global__ void f() { asm("exit;"); }\nextern "C" void solution() { f<<<1, 1>>>(); }',
-      "unsupported",
-    ],
+    ['extern "C" void solution() { cudaIpcCloseMemHandle(0); }', "unsupported"],
     ["\0", "invalid_submission"],
   ];
   const directory = scratchDirectory();

@@ -1,9 +1,10 @@
-__global__ void stray(volatile float *y)
+// A stray write would be `out_of_bounds`, but only where cpu can check it.
+__global__ void give_up()
 {
-    y[1LL << 44] = 1;
+    __trap();
 }
 
 extern "C" void solution(const float *x, float *y, int n)
 {
-    stray<<<1, 1>>>(y);
+    give_up<<<1, 1>>>();
 }
