@@ -35,6 +35,8 @@ export interface Terms {
 
 /** A race or an overrun may well be the cause of these. */
 const OUTRANKED: Verdict[] = ["wrong_answer", "device_fault"];
+/** Checks that the server cut short are tried again, since they might have found one. */
+const OUTRANKING: Verdict[] = [...CHECKS_VERDICTS, "server_error"];
 
 const isPoisoned = ({ role, startsAsZeros }: Case["tensors"][number]) =>
   role === "output" && !startsAsZeros;
@@ -139,7 +141,7 @@ export class Attempt {
     }
     await checked?.done;
     const mistake = checked?.mistake;
-    if (!mistake || (rejection && !CHECKS_VERDICTS.includes(mistake.rejection.verdict)))
+    if (!mistake || (rejection && !OUTRANKING.includes(mistake.rejection.verdict)))
       return rejection;
     [this.#case, this.#isTiming] = [mistake.wanted, false];
     return mistake.rejection;

@@ -44,6 +44,8 @@ export class CheckedRuns {
     const tests = problem.tests
       .filter((test) => isOnCpu || sizeOfCase(test) <= BESIDE_GPU_BYTES_MAX)
       .sort((a, b) => sizeOfCase(a) - sizeOfCase(b));
+    if (tests.length === 0 && problem.tests.length > 0)
+      this.excuse = "no test was checked for races: each takes more than 4 MiB";
     if (tests.length === 0) return;
     const seat = await seats.take({
       ...target,

@@ -33,6 +33,8 @@ export interface Findings {
   maxError: number;
   expected: Bytes;
   actual: Bytes;
+  /** The default one, if that was wanted. */
+  atol: number;
   /** Of a sample of the finite answers, if there are any. */
   range: [number, number] | undefined;
 }
@@ -68,7 +70,7 @@ const fromOrdered = (bits: bigint) => asReal(bits >> 63n ? bits ^ (1n << 63n) : 
 
 export function unpackFindings(bytes: Bytes): Findings {
   const words = [...new BigUint64Array(bytes.slice().buffer)];
-  const [wrongCount, maxError, , , lowest, highest] = words.slice(PLACES.length);
+  const [wrongCount, maxError, , , lowest, highest, , atol] = words.slice(PLACES.length);
   const places: Findings["places"] = {};
   for (const [i, place] of PLACES.entries())
     if (words[i]) places[place] = Number(inverted(words[i]));
@@ -78,6 +80,7 @@ export function unpackFindings(bytes: Bytes): Findings {
     maxError: asReal(maxError!),
     expected: bytes.slice(40, 48),
     actual: bytes.slice(48, 56),
+    atol: asReal(atol!),
     range: highest ? [fromOrdered(inverted(lowest!)), fromOrdered(highest)] : undefined,
   };
 }

@@ -36,6 +36,8 @@ export interface CaseTensor extends Pick<TensorArgument, "name" | "dtype" | "rol
   /** Undefined for an output. */
   contents: Contents | undefined;
   expected: Bytes | undefined;
+  /** For an output of few elements: the default `atol` of a typical run. It is found at the start. */
+  typicalAtol?: number;
 }
 
 export interface Case {

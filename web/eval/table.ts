@@ -16,7 +16,7 @@ import {
 import { type Slot, argumentsOf, isOutput, sizeOfCase, slotsOf } from "./layout.js";
 import type { Case } from "./problem.js";
 import { type Later, Script } from "./script.js";
-import { atolTerms, usualRtol } from "./tolerance.js";
+import { atolTerms, hasUsualAtol, usualRtol } from "./tolerance.js";
 import type { Buffer } from "./worker/solution.js";
 
 export type Side = "kept" | "shown";
@@ -137,10 +137,10 @@ export class Table {
         count: Math.ceil(count / stride),
         option: stride,
       });
-      if (isReal(dtype) && tolerance.atol === undefined) {
+      if (hasUsualAtol(slot.tensor)) {
         if (stride > 1)
           script.launch(`survey_${dtype}`, { ...survey, count, option: 1, reals: [1] });
-        script.launch("choose_atol", { ...survey, count: 1, reals: atolTerms(dtype) });
+        script.launch("choose_atol", { ...survey, count: 1, reals: atolTerms(slot.tensor) });
       }
       const reals = [tolerance.rtol ?? usualRtol(dtype), tolerance.atol ?? -1];
       const [second, option] = [this.#address(side, slot.start), Number(tolerance.equalNan)];

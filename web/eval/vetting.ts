@@ -1,19 +1,22 @@
 // Finds a problem's own faults, before any submission could be blamed or rewarded for them.
 import { messageOf } from "../client/error.js";
 import { isReal } from "./elements.js";
-import { findBadAnswer, findTrespass } from "./findings.js";
+import { type Examined, findBadAnswer, findTrespass } from "./findings.js";
 import type { JudgeSession } from "./judge.js";
 import { type Slot, isLarge, isOutput, sizeOfCase, slotsOf } from "./layout.js";
 import type { Case } from "./problem.js";
 import { Round } from "./round.js";
+import { quantile } from "./samples.js";
 import { Script } from "./script.js";
 import { Table } from "./table.js";
+import { needsTypicalAtol } from "./tolerance.js";
 import { Rejection, UsageError } from "./verdicts.js";
 
 /** The judge's two, and the submission's. */
 const COPIES = 3;
 /** One number, or a few, may be a constant's by chance. */
 const SMALL_CASE_DRAWS = 8;
+const TYPICAL_ATOL_DRAWS = 5;
 
 /** A way to fill an output with no work: leaving it as it is, copying an input, or a constant. */
 type Shortcut = { input: string } | { constant: number };
@@ -58,8 +61,8 @@ function checkSize({ device }: JudgeSession, wanted: Case): void {
 }
 
 /** Gives its outputs, with the ranges of their answers. */
-function vetAnswers(judge: JudgeSession, wanted: Case) {
-  return withAnswers(judge, wanted, 0, async (table, round, script) => {
+function vetAnswers(judge: JudgeSession, wanted: Case, draw = 0) {
+  return withAnswers(judge, wanted, draw, async (table, round, script) => {
     // The reference ran on the kept side, so here it is the shown one that is as it was dealt.
     const inspected = table.inspect(script, wanted);
     const compared = table.compare(script, wanted, "kept");
@@ -70,6 +73,18 @@ function vetAnswers(judge: JudgeSession, wanted: Case) {
     if (hasCheck) await round.vetCheck();
     return compared().filter(isOutput);
   });
+}
+
+async function findTypicalAtols(judge: JudgeSession, wanted: Case): Promise<void> {
+  const tensors = wanted.tensors.filter(needsTypicalAtol);
+  if (tensors.length === 0 || judge.problem.author?.hasCheck) return;
+  const found: Examined[] = [];
+  for (let draw = 1; draw <= TYPICAL_ATOL_DRAWS; draw++)
+    found.push(...(await vetAnswers(judge, wanted, draw)));
+  for (const tensor of tensors) {
+    const atols = found.filter((each) => each.tensor === tensor).map(({ atol }) => atol);
+    tensor.typicalAtol = quantile(atols, 0.5);
+  }
 }
 
 /** An output's own name comes first, since only the first try finds it as it was dealt. */
@@ -166,6 +181,7 @@ export async function vet(judge: JudgeSession): Promise<void> {
       const ends = [...(ranges.get(tensor.name) ?? []), ...(range ?? [])];
       if (range) ranges.set(tensor.name, [Math.min(...ends), Math.max(...ends)]);
     }
+    await findTypicalAtols(judge, wanted);
   }
   cases.sort((a, b) => sizeOfCase(a) - sizeOfCase(b));
   if (!allowsTrivialAnswers) await refuseIfTrivial(judge, cases, ranges);

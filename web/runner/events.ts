@@ -72,7 +72,10 @@ export function waitFor<T>(poll: () => T | undefined): Eventually<T> {
   });
 }
 
-export function andThen<T, U>(value: Eventually<T>, next: (value: T) => U): Eventually<U> {
+export function andThen<T, U>(
+  value: Eventually<T>,
+  next: (value: T) => Eventually<U>,
+): Eventually<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 

@@ -82,6 +82,15 @@ describe("placewire eval", () => {
     );
   });
 
+  it("keeps the usual tolerance for a lone answer that is near zero by chance", async () => {
+    // By its own size, one answer in fifty would allow less than this slip.
+    const cases = { tests: [{ n: 1 }], benchmarks: [{ n: 1 }] };
+    const timing = { min_runs: 150, max_runs: 150 };
+    const problem = affineProblem({ a: 1e6, slip: 3, ...cases, timing });
+    const [{ verdict, message }] = await judge(problem, adding, "--seed", "1");
+    assert.equal(verdict, "correct", message);
+  });
+
   it("refuses a problem that zeros, a constant or an input would pass, unless that is meant", async () => {
     const zeros = { a: 1e-9, tolerance: { atol: 1e-6 } };
     assert.match(await refusalOf(affineProblem(zeros)), /trivial: zeros as y would pass/);
@@ -154,6 +163,14 @@ def reference(y, *inputs):
       assert.ok(Math.abs((speedup * median_ms) / baseline_ms - 1) < 1e-3);
       assert.ok(Math.abs((flops_per_second * median_ms) / (2000 * values.n) - 1) < 1e-3);
     }
+  });
+
+  it("spends no round trip on a wait between launches, and a solution cannot tell", async () => {
+    const proxy = await startProxy(server, { roundTripMs: 0 });
+    const args = [affineProblem({ a: 2 }), sourcePath("waits.cu")];
+    const { lines, stdout } = await evaluate(proxy.url, args).finally(proxy.close);
+    assert.equal(lines[0].verdict, "correct", stdout);
+    assert.ok(proxy.commands.filter(({ name }) => name === "synchronize_device").length < 20);
   });
 
   it("refuses a case that the device cannot hold", async () => {

@@ -5,7 +5,7 @@ import { sleep } from "../../runner/events.js";
 import type { Bytes } from "../elements.js";
 import type { Arguments } from "../layout.js";
 import { Rejection } from "../verdicts.js";
-import { type Buffer, type Import, Solution } from "./solution.js";
+import { type Buffer, Solution } from "./solution.js";
 
 /** A buffer's bytes from some offset on. */
 export interface Place {
@@ -59,14 +59,6 @@ export class Dealer extends Solution {
     return results;
   }
 
-  /** A reference that has read nothing back cannot tell a wait from a hold, which is no round trip. */
-  protected override findImport(name: string, allowsCublas: boolean): Import {
-    const served = super.findImport(name, allowsCublas);
-    if (name !== "device_synchronize" || !served) return served;
-    const hold = () => this.runtime.call(() => this.own.holdDevice());
-    return () => (this.own.hasReadBack() ? served() : hold());
-  }
-
   async #queue(step: Step, results: Bytes[]): Promise<unknown> {
     switch (step.kind) {
       case "launch": {
@@ -106,7 +98,7 @@ export class Dealer extends Solution {
   async #solve(buffer: Buffer, wanted: Arguments): Promise<void> {
     await this.bind(buffer, wanted);
     await this.ask((own) => own.holdDevice());
-    await this.callSolution();
+    await this.callUntimed();
     await this.ask((own) => own.holdDevice());
     await this.ask((own) => own.freeArguments());
     const { mishap } = this.takeNotes();

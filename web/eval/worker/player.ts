@@ -41,7 +41,7 @@ export class Player extends Solution {
   /** Calls the solution, and waits for its work on every stream. */
   async run(): Promise<Notes> {
     await this.#beginTurn();
-    await this.callSolution();
+    await this.callUntimed();
     await this.ask((own) => own.endTurn());
     return this.takeNotes();
   }

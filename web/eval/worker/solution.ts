@@ -2,7 +2,7 @@
 import { type EvaluationExports, REASONS, type Status } from "../../client/abi.js";
 import type { Core } from "../../client/core.js";
 import { PlacewireError, codeOf } from "../../client/error.js";
-import { andThen } from "../../runner/events.js";
+import { type Eventually, andThen } from "../../runner/events.js";
 import { ProgramMemory } from "../../runner/memory.js";
 import { MemoryDisk } from "../../runner/memory_disk.js";
 import { ProgramInstance, compile } from "../../runner/program.js";
@@ -32,7 +32,7 @@ export interface Buffer {
 /** A "stopping lender" keeps the borrower's worker stopped between its turns. */
 type Side = "borrower" | "lender" | "stopping lender";
 
-export type Import = ReturnType<Runtime["find"]>;
+type Import = ReturnType<Runtime["find"]>;
 
 export interface Wishes {
   url: string;
@@ -88,6 +88,8 @@ export class Solution {
   #entry = "";
   #parameters: string[] = [];
   #failedLaunch: Finding | undefined;
+  #defersWaits = false;
+  #owesWait = false;
 
   async connect(runtime: WebAssembly.Module, { url, device, isChecked, isCpuOnly }: Wishes) {
     this.runtime = await Runtime.create(runtime);
@@ -115,7 +117,7 @@ export class Solution {
     if (compiled.initialBytes > MEMORY_BYTES)
       throw new PlacewireError("quota_exceeded", "its host variables take more than 1 GiB");
     this.#program = await ProgramInstance.create(compiled, this.#memory, {
-      findCuda: (name) => this.findImport(name, allowsCublas),
+      findCuda: (name) => this.#findImport(name, allowsCublas),
       system: systemImports(this.#memory, new MemoryDisk([], DISK_BYTES), []),
     });
     if (this.#program.parameterCount("solution") === undefined)
@@ -210,7 +212,17 @@ export class Solution {
     }
   }
 
-  protected findImport(name: string, allowsCublas: boolean): Import {
+  /** Its work may still be under way afterwards, even if it has waited for the device. */
+  protected async callUntimed(): Promise<void> {
+    this.#defersWaits = true;
+    try {
+      await this.callSolution();
+    } finally {
+      this.#defersWaits = this.#owesWait = false;
+    }
+  }
+
+  #findImport(name: string, allowsCublas: boolean): Import {
     const served = this.runtime.find(name);
     if ((name === "call" || name === "enter_library") && !allowsCublas) {
       return () => {
@@ -219,8 +231,27 @@ export class Solution {
         );
       };
     }
-    if (name !== "launch" || !served) return served;
-    return (...args) => andThen(served(...args), (error) => this.#noteLaunch(error));
+    if (!served) return undefined;
+    if (name === "launch")
+      return (...args) => andThen(served(...args), (error) => this.#noteLaunch(error));
+    if (name === "device_synchronize") return () => this.#synchronize();
+    return (...args) =>
+      this.#owesWait ? andThen(this.#wait(), () => served(...args)) : served(...args);
+  }
+
+  /** Launches cannot tell a wait from a hold, which is no round trip. Any other call might. */
+  #synchronize(): Eventually<number> {
+    if (!this.#defersWaits || this.own.hasReadBack()) return this.#wait();
+    this.#owesWait = true;
+    return andThen(
+      this.runtime.call(() => this.own.holdDevice()),
+      () => 0,
+    );
+  }
+
+  #wait(): Eventually<number> {
+    this.#owesWait = false;
+    return this.runtime.find("device_synchronize")!();
   }
 
   /** Copies each array into the solution's memory, and gives its address in its place. */
