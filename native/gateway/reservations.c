@@ -48,6 +48,16 @@ static void hold_back(plw_worker_link *worker, uint32_t position)
         plw_channel_wake_worker(&worker->channel);
 }
 
+static bool is_awaited(uint32_t position)
+{
+    PLW_LIST_EACH (at, &plw_sessions.list) {
+        const plw_worker_link *worker = worker_at(at);
+        if (worker && plw_channel_device_use(&worker->channel, position)->awaits_turn)
+            return true;
+    }
+    return false;
+}
+
 static void set_holder(uint32_t position, plw_worker_link *holder)
 {
     reservation *device = &reservations[position];
@@ -55,7 +65,7 @@ static void set_holder(uint32_t position, plw_worker_link *holder)
     /* However many reserve the device, the others get a third of its time. */
     if (holder)
         device->held_since = now;
-    else
+    else if (is_awaited(position))
         device->rests_until = now + (now - device->held_since) / 2;
     device->holder = holder;
     PLW_LIST_EACH (at, &plw_sessions.list) {

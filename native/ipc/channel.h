@@ -76,10 +76,11 @@ static inline bool plw_kernel_report_is_busy(const plw_kernel_report *report)
 void plw_channel_ask_to_cool(const plw_channel *channel);
 bool plw_channel_must_cool(const plw_channel *channel);
 
-/* The worker writes the first two, and the gateway the others. */
+/* The worker writes the first three, and the gateway the others. */
 typedef struct plw_device_use {
     _Atomic uint64_t work;        /* grows with each command and kernel */
     _Atomic uint32_t busy_queues; /* that have unfinished kernels */
+    _Atomic bool awaits_turn;     /* it has work, and is held back */
     _Atomic bool is_held_back;
     _Atomic uint32_t other_busy_sessions; /* kept fresh only while this one is busy */
 } plw_device_use;

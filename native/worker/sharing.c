@@ -8,8 +8,12 @@
 
 void plw_sharing_await_turn(plw_worker_device *device)
 {
-    while (device->use->is_held_back || device->idle_requests > 0)
+    while (device->use->is_held_back || device->idle_requests > 0) {
+        device->use->awaits_turn = device->use->is_held_back;
         plw_worker_idle(false);
+    }
+    if (device->use->awaits_turn)
+        device->use->awaits_turn = false;
     device->use->work++;
 }
 

@@ -208,7 +208,7 @@ export class Contestant {
     await table?.close(this.#reservations > 0);
   }
 
-  /** The server rests after each reservation, so one serves several short runs. */
+  /** The server may rest after each reservation, so one serves several short runs. */
   #mayKeepReservation(): boolean {
     const now = performance.now();
     const mayKeep = !this.#setting.problem.author && now - this.#reservedAt < RESERVATION_MS;

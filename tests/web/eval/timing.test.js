@@ -6,6 +6,7 @@ import { connect } from "placewire";
 
 import { SPIN } from "../../support/endless.js";
 import { sanitized } from "../../support/paths.js";
+import { eventually } from "../../support/process.js";
 import { startProxy } from "../../support/proxy.js";
 import { withServer } from "../../support/server.js";
 import { withTenants } from "../../support/tenants.js";
@@ -110,6 +111,15 @@ describe("a reservation holds back other sessions", () => {
       await cpu.reserve(false);
       await held.done;
       await latecomer.close();
+    }));
+
+  it("but not past its end, however soon the next one follows", () =>
+    withPair({ exclusive_seconds: 600 }, async (session, neighbour) => {
+      const { fill, held } = await holdBack(session, neighbour);
+      await eventually("the neighbour's turn", async () => {
+        await Promise.all([fill.cpu.reserve(false), fill.cpu.reserve()]);
+        return held.isDone;
+      });
     }));
 
   it("until its session ends", () =>
