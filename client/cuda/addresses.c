@@ -92,20 +92,30 @@ static plw_status deliver_address(plw_session *session, plw_pending *pending)
     return plw_pending_result(session, pending, pending->out, sizeof(plw_address));
 }
 
-static plw_status ask_address(plw_tensor tensor, uint64_t size, plw_address *out)
+static plw_status ask_address(plw_tensor tensor, uint64_t size, plw_address *out,
+                              plw_request *request)
 {
     plw_extent extent;
-    plw_request request;
     PLW_TRY(plw_tensor_locate_range(tensor, 0, size, &extent));
-    PLW_TRY(plw_request_ask(cudart.session,
-                            PLW_MESSAGE(expose, 0, extent.storage, extent.offset, extent.size),
-                            deliver_address, out, &request));
-    return plw_request_wait(request);
+    return plw_request_ask(cudart.session,
+                           PLW_MESSAGE(expose, 0, extent.storage, extent.offset, extent.size),
+                           deliver_address, out, request);
+}
+
+plw_status plw_tensor_expose_again(plw_tensor tensor, uint64_t size)
+{
+    plw_request request;
+    PLW_TRY(ask_address(tensor, size, NULL, &request));
+    plw_request_abandon(request);
+    return PLW_OK;
 }
 
 plw_status plw_tensor_expose(plw_tensor tensor, uint64_t size, plw_address *out)
 {
-    plw_status status = ask_address(tensor, size, out);
+    plw_request request;
+    plw_status status = ask_address(tensor, size, out, &request);
+    if (status == PLW_OK)
+        status = plw_request_wait(request);
     if (status != PLW_OK) {
         plw_error cause = cudart.session->error;
         plw_tensor_free(tensor);

@@ -53,4 +53,7 @@ int plw_region_extent(const plw_region *region, plw_address from, plw_extent *ou
  * frees the tensor. */
 plw_status plw_tensor_expose(plw_tensor tensor, uint64_t size, plw_address *out);
 
+/* Changes how many bytes that is, without waiting. Libraries' tables of pointers are held to it. */
+plw_status plw_tensor_expose_again(plw_tensor tensor, uint64_t size);
+
 #endif

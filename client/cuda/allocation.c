@@ -47,8 +47,7 @@ static plw_status try_to_allocate(plw_region *region)
 {
     PLW_TRY(plw_tensor_zeros(cudart.devices[region->device], PLW_DTYPE_UINT8, 1,
                              &(int64_t){(int64_t)region->capacity}, &region->tensor));
-    uint64_t usable = cudart.is_checked ? region->size : region->capacity;
-    return plw_tensor_expose(region->tensor, usable, &region->start);
+    return plw_tensor_expose(region->tensor, region->size, &region->start);
 }
 
 /* Gives a region its tensor and its start. */

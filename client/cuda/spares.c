@@ -12,6 +12,7 @@ enum {
 typedef struct spare {
     int device;
     plw_address start;
+    uint64_t size; /* as it was exposed */
     uint64_t capacity;
     plw_tensor tensor;
 } spare;
@@ -53,7 +54,7 @@ void plw_spares_offer(plw_region *region)
     has_zeroed[region->device] = true;
 
     spares[spare_count++] =
-        (spare){region->device, region->start, region->capacity, region->tensor};
+        (spare){region->device, region->start, region->size, region->capacity, region->tensor};
     spare_bytes += region->capacity;
     region->tensor = (plw_tensor){0};
 }
@@ -87,6 +88,8 @@ bool plw_spares_reuse(plw_region *region, uint64_t slack_max)
     region->start = taken.start;
     region->capacity = taken.capacity;
     region->tensor = taken.tensor;
+    if (region->size != taken.size)
+        plw_cudart_insist(plw_tensor_expose_again(taken.tensor, region->size));
     return true;
 }
 

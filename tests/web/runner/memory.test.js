@@ -88,7 +88,7 @@ describe("a program's memory", { concurrency: 2 }, () => {
     const { stdout } = await withSession(proxy.url, (distant) => runCase("churn", {}, distant));
     proxy.close();
     assert.equal(stdout, "0");
-    assert.ok(proxy.commands.filter(({ name }) => name === "expose").length <= 10);
+    assert.ok(proxy.commands.filter(({ name }) => name === "allocate").length <= 10);
   });
 
   it("is freed between all earlier work and all later work", async () => {
