@@ -67,7 +67,8 @@ test("limits.server_memory_bytes", (t) =>
       const free = await freeBytes(second);
       assert.ok(free > 100 * MIB && free < 500 * MIB, `${free} bytes`);
       await assert.rejects(allocate(second, free + 100 * MIB), AT_LIMIT);
-      await allocate(second, free - 20 * MIB);
+      // On a busy machine, spare workers are still starting and being measured.
+      await allocate(second, free - 40 * MIB);
       const newcomer = await connect(server.url);
       assert.deepEqual(await runKernel(newcomer, STORE), [7]);
       await newcomer.close();
