@@ -86,6 +86,8 @@ def test_floats_become_integers_as_in_numpy(device):
     for numbers in [[1.7], [-0.7]], [np.nan], [np.inf], [300.0], [-1]:
         check_call(lambda m, numbers=numbers: m.array(numbers, "uint8"), device=device)
     x = device.array(TABLE)
+    for dtype in "uint32", "uint64":
+        assert x.astype(dtype).tolist() == TABLE.astype("int64").astype(dtype).tolist()
     assert list(range(round(x[0, 0]))) == [0, 1, 2]
     assert (x.item(5), x.item(2, -1)) == (9, -8)
 

@@ -3,6 +3,8 @@
 template <class A, class B> constexpr bool is_same_type = false;
 template <class A> constexpr bool is_same_type<A, A> = true;
 template <class T> constexpr bool is_real = is_same_type<T, float> || is_same_type<T, double>;
+template <class T>
+constexpr bool is_wide_unsigned = is_same_type<T, unsigned> || is_same_type<T, unsigned long long>;
 template <class T> constexpr bool is_complex = false;
 template <class T> constexpr bool is_short_float = false;
 
@@ -18,6 +20,8 @@ template <class To, class From> __device__ __forceinline__ To convert(From x)
         return convert<To>(x.re);
     else if constexpr (is_real<From> && sizeof(To) < sizeof(int) && !is_short_float<To>)
         return To(int(x)); // it wraps, as NumPy's does
+    else if constexpr (is_real<From> && is_wide_unsigned<To>)
+        return x < 0 ? To((long long)x) : To(x);
     else
         return To(x);
 }
