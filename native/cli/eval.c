@@ -31,7 +31,7 @@ static const char usage[] =
     "PROBLEM is a JSON file, or the folder of a LeetGPU challenge or a Tensara problem.\n"
     "\n"
     "Options:\n" PLW_TARGET_USAGE
-    "  --jobs N                Submissions to work on at once (this machine's cores, up to 8)\n"
+    "  --jobs N                Submissions to work on at once (two for each core, up to 8)\n"
     "  -o, --output FILE       Also keep the lines there, and resume from those that it has\n"
     "  --seed N                Make the inputs that a line's seed stands for (a new one for each)\n"
     "  --stdin                 In place of files, read {\"submission\": NAME, \"source\": TEXT} "
@@ -124,7 +124,8 @@ static plw_status read_options(int argc, char **argv, evaluation *state, plw_err
         PLW_CLI_COMMON_OPTIONS,
     };
     plw_strings *paths = &state->program.paths;
-    state->jobs = PLW_MIN(PLW_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), USUAL_JOBS_MAX);
+    /* A submission spends part of its time waiting for others' benchmarks. */
+    state->jobs = PLW_MIN(2 * PLW_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), USUAL_JOBS_MAX);
     for (int option; (option = plw_cli_next_argument(argc, argv, options, usage)) != -1;)
         PLW_TRY(apply_option(option, state, error));
     for (; optind < argc; optind++)
