@@ -17,7 +17,7 @@ import { useWorkbench } from "./workbench.js";
 
 const MIB = 2 ** 20;
 const MARKUP = '<img src=x onerror="alert(1)"> & co';
-const TOKENS = [{ name: "teacher", grants: ["admin"] }, { name: "ada" }, { name: MARKUP }];
+const TOKENS = [{ name: "teacher", grants: ["admin"] }, { name: "grace" }, { name: MARKUP }];
 
 async function startClass(t, limits) {
   const server = await startServer({ config: { tokens: writeTokens(TOKENS), limits } });
@@ -77,10 +77,10 @@ describeInBrowsers("the workbench's sessions", (browserKind) => {
     const [first, ...others] = await rowsOf(page);
     assert.deepEqual([first[0], first[2], first[6]], [MARKUP, "cpu", "running"]);
     assert.match(first[1], /^2[\d.]+ MiB$/);
-    assert.deepEqual([others[0][0], others[1][0]], ["ada", "teacher"]);
+    assert.deepEqual([others[0][0], others[1][0]], ["grace", "teacher"]);
     assert.equal(await page.locator("#sessions img").count(), 0);
 
-    await pressEnd(page, "ada", "dismiss");
+    await pressEnd(page, "grace", "dismiss");
     assert.ok((await pressEnd(page, MARKUP, "accept")).includes(MARKUP));
     await ended;
     await untilRows(page, 2);
@@ -94,7 +94,7 @@ describeInBrowsers("the workbench's sessions", (browserKind) => {
 
   it("are for operators only, who reach them even on a full server", async (t) => {
     const { server, pageOf, join } = await startClass(t, { sessions: 1 });
-    const ada = await join(1);
+    const grace = await join(1);
     const refused = await fixture.openInNewTab({ url: pageOf(2) });
     await refused.page.click("#show-sessions");
     await refused.page.getByText(/cannot be listed: .*lacks the grant admin/).waitFor();
@@ -102,8 +102,8 @@ describeInBrowsers("the workbench's sessions", (browserKind) => {
 
     const { page } = await fixture.open({ url: pageOf(0) });
     await page.click("#show-sessions");
-    await pressEnd(page, "ada", "accept");
-    await eventually("the end", () => ada.connectionState === "closed");
+    await pressEnd(page, "grace", "accept");
+    await eventually("the end", () => grace.connectionState === "closed");
 
     await refused.page.reload();
     await refused.connection("connected");
