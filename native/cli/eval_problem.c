@@ -61,7 +61,7 @@ static plw_status run_survey(const char *path, int script, int report, plw_buffe
     if (ending == 0)
         return PLW_OK;
     if (out->size > 0)
-        return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, "%s", plw_buffer_text(out));
+        return plw_fail_invalid(error, "%s", plw_buffer_text(out));
     return plw_fail(error, PLW_ERROR_UNSUPPORTED,
                     "evaluation needs Node 18 or later, and `node` %s",
                     plw_describe_exit(ending, (char[64]){0}));
@@ -102,10 +102,10 @@ static plw_status start_python(const char *kind, const char *file, plw_node_run 
     close(nothing);
     close(ends[1]);
     if (failure != 0)
-        return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                        "%s needs Python, and `%s` cannot be started: %s; name one in "
-                        "PLACEWIRE_PYTHON",
-                        file, python, strerror(failure));
+        return plw_fail_invalid(error,
+                                "%s needs Python, and `%s` cannot be started: %s; name one in "
+                                "PLACEWIRE_PYTHON",
+                                file, python, strerror(failure));
     fcntl(ends[0], F_SETFD, 0);
     return plw_node_set_number(run, "PLACEWIRE_PYTHON_DESCRIPTOR", ends[0], error);
 }

@@ -205,8 +205,7 @@ static plw_status read_again(plw_config *config, void *data, plw_error *error)
         const char *path = asked->config_files.items[i];
         struct stat file;
         if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
-            return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                            "%s: only a regular file can be read again", path);
+            return plw_fail_invalid(error, "%s: only a regular file can be read again", path);
     }
     return read_config(config, asked, error);
 }

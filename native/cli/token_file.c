@@ -71,8 +71,7 @@ static plw_status write_json(const char *path, const cJSON *root, plw_error *err
     if (!text)
         status = plw_fail_memory(error);
     else if (strlen(text) >= PLW_JSON_FILE_MAX)
-        status = plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, "it would be larger than %d bytes",
-                          PLW_JSON_FILE_MAX);
+        status = plw_fail_invalid(error, "it would be larger than %d bytes", PLW_JSON_FILE_MAX);
     else
         status = plw_replace_file(path, text, true, error);
     cJSON_free(text);

@@ -8,8 +8,7 @@
 #include <utf8proc.h>
 
 #define misnamed(error)                                                                            \
-    plw_fail(error, PLW_ERROR_INVALID_ARGUMENT, "it must be one line of 1 to %d bytes",            \
-             PLW_TOKEN_NAME_MAX)
+    plw_fail_invalid(error, "it must be one line of 1 to %d bytes", PLW_TOKEN_NAME_MAX)
 
 enum {
     /* These two are part of the spelling of Persian and Indic names. */
@@ -44,8 +43,8 @@ static plw_status tidy(const char *typed, plw_buffer *out, plw_error *error)
         utf8proc_int32_t letter;
         size = utf8proc_iterate((const utf8proc_uint8_t *)typed, -1, &letter);
         if (size < 0)
-            return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                            "it is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"");
+            return plw_fail_invalid(
+                error, "it is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"");
         if (is_space(letter)) {
             follows_space = out->size > 0;
         } else if (is_line_end(letter)) {

@@ -147,6 +147,6 @@ plw_status plw_admin_end_session(plw_admin admin, const char *id, plw_error *err
         plw_relay_end(session, &cause);
         return PLW_OK;
     }
-    return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                    "this server has no session with that id; it may have just ended");
+    return plw_fail_invalid(error,
+                            "this server has no session with that id; it may have just ended");
 }

@@ -55,7 +55,7 @@ void plw_connection_announce_drain(plw_connection *connection)
                  "the server is being replaced, and keeps this session until %s; save what you "
                  "need before then, and connect again",
                  plw_time_text(deadline->as_told, time));
-    uint64_t left = deadline->at - PLW_MIN(plw_now_microseconds(), deadline->at);
+    uint64_t left = plw_excess(deadline->at, plw_now_microseconds());
     plw_record_append(
         plw_connection_stage(connection),
         plw_with_text(PLW_MESSAGE(draining, left / 1000, (uint64_t)deadline->as_told), warning));

@@ -3,6 +3,7 @@
 #include "native/gateway/cache_directory.h"
 #include "native/gateway/environment.h"
 #include "native/gateway/gateway.h"
+#include "native/gateway/tokens.h"
 #include "native/ipc/manifest.h"
 #include "native/support/memfile.h"
 #include "native/support/pattern.h"
@@ -118,8 +119,7 @@ static bool locate(const plw_compile_key *key, location *out)
         return false;
 
     char digits[2 * sizeof out->identity + 1];
-    for (size_t i = 0; i < sizeof out->identity; i++)
-        snprintf(digits + 2 * i, 3, "%02x", out->identity[i]);
+    plw_write_hex(out->identity, sizeof out->identity, digits);
     snprintf(out->folder, sizeof out->folder, "%c", digits[0]);
     snprintf(out->path, sizeof out->path, "%s/%s.compiled", out->folder, digits);
     return true;

@@ -42,4 +42,10 @@ typedef struct plw_gateway_state {
 
 extern plw_gateway_state plw_gateway;
 
+/* By how much an amount is over another, or zero. */
+static inline uint64_t plw_excess(uint64_t amount, uint64_t over)
+{
+    return amount - PLW_MIN(over, amount);
+}
+
 #endif

@@ -97,18 +97,13 @@ static use use_of_server(void)
     return (use){sum.held + buffers, sum.resident + buffers};
 }
 
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount - PLW_MIN(over, amount);
-}
-
 /* What is free and what the server has are added up, so they must be of the same moment. */
 static void sample_host(uint64_t resident)
 {
     uint64_t now = plw_now_microseconds();
     if (now >= host.returned_by)
         host.returning = 0;
-    uint64_t change = excess(resident, host.resident) + excess(host.resident, resident);
+    uint64_t change = plw_excess(resident, host.resident) + plw_excess(host.resident, resident);
     if (now - host.sampled_at >= SAMPLE_MICROSECONDS || change > SAMPLE_TOLERANCE_BYTES) {
         host.sampled_at = now;
         host.resident = resident;
@@ -155,7 +150,7 @@ static plw_status refuse(plw_host_budget budget, const char *what, uint64_t byte
 plw_status plw_host_budget_refuse(plw_host_budget budget, const char *what, uint64_t bytes,
                                   uint64_t counted, plw_error *error)
 {
-    return refuse(budget, what, bytes, excess(budget.total + counted, budget.held), error);
+    return refuse(budget, what, bytes, plw_excess(budget.total + counted, budget.held), error);
 }
 
 plw_status plw_host_memory_admit(const char *what, uint64_t bytes, plw_error *error)
@@ -176,9 +171,9 @@ static uint64_t headroom_of(uint64_t total)
 static uint64_t room_for_tensors(const plw_worker_link *worker, uint64_t total, uint64_t held)
 {
     uint64_t headroom = headroom_of(total);
-    uint64_t while_small = PLW_MIN(excess(total - headroom / 2, held),
-                                   excess(SMALL_SESSION_BYTES, tensors_of(worker).all));
-    return PLW_MAX(excess(total - headroom, held), while_small);
+    uint64_t while_small = PLW_MIN(plw_excess(total - headroom / 2, held),
+                                   plw_excess(SMALL_SESSION_BYTES, tensors_of(worker).all));
+    return PLW_MAX(plw_excess(total - headroom, held), while_small);
 }
 
 uint64_t plw_host_memory_room(plw_worker_link *worker)
@@ -212,7 +207,7 @@ static uint64_t cached_by(const plw_worker_link *worker)
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < inventory->device_count; i++) {
         if (plw_host_memory_backs(&inventory->devices[i].info))
-            bytes += excess(worker->holdings.memory[i], uses[i].allocated_bytes);
+            bytes += plw_excess(worker->holdings.memory[i], uses[i].allocated_bytes);
     }
     return bytes;
 }
@@ -244,7 +239,7 @@ bool plw_host_memory_is_worth_awaiting(plw_worker_link *worker, uint64_t more)
     plw_host_budget budget = plw_host_budget_now();
     if (more <= room_for_tensors(worker, budget.total, budget.held))
         return false;
-    uint64_t held_soon = excess(budget.held, cached_by_others(worker, false));
+    uint64_t held_soon = plw_excess(budget.held, cached_by_others(worker, false));
     if (more > room_for_tensors(worker, budget.total_at_best, held_soon))
         return false;
 
@@ -266,7 +261,7 @@ plw_status plw_host_memory_check_usage(plw_worker_link *worker, plw_msg_usage us
      * behind it. */
     plw_host_use *own = &worker->host_use;
     own->measured = usage.memory_bytes;
-    own->beside_tensors = excess(usage.memory_bytes, own->recent_peak_tensors);
+    own->beside_tensors = plw_excess(usage.memory_bytes, own->recent_peak_tensors);
     if (usage.measured_at > worker->holdings.lowered_at)
         own->recent_peak_tensors = tensors_of(worker).in_worker;
 
@@ -278,7 +273,7 @@ plw_status plw_host_memory_check_usage(plw_worker_link *worker, plw_msg_usage us
         return PLW_OK;
     }
     /* Every worker grows a little in the course of its work, and is not the one to blame. */
-    uint64_t growth = excess(own->beside_tensors, own->beside_tensors_in_budget);
+    uint64_t growth = plw_excess(own->beside_tensors, own->beside_tensors_in_budget);
     if (growth <= PLW_MIN(64 * MIB, budget.total / 32))
         return PLW_OK;
     return plw_host_budget_refuse(budget, "what the session takes beside its tensors",

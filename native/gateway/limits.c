@@ -151,10 +151,10 @@ plw_status plw_limits_check_units(const plw_limits *limits, plw_error *error)
     for (size_t i = 0; i < PLW_COUNT(sizes); i++) {
         uint64_t bytes = sizes[i].bytes;
         if (bytes > 0 && bytes < USEFUL_BYTES_MIN)
-            return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                            "%s is only %" PRIu64 " bytes; give a unit, as in %" PRIu64
-                            "GiB or %" PRIu64 "MiB",
-                            sizes[i].key, bytes, bytes, bytes);
+            return plw_fail_invalid(error,
+                                    "%s is only %" PRIu64 " bytes; give a unit, as in %" PRIu64
+                                    "GiB or %" PRIu64 "MiB",
+                                    sizes[i].key, bytes, bytes, bytes);
     }
     return PLW_OK;
 }

@@ -58,8 +58,7 @@ static plw_status send_memory(const plw_worker_link *worker, int memory, plw_err
 static plw_status create(plw_worker_link *borrower, plw_msg_joint asked, plw_error *error)
 {
     if (borrower->loan.size > 0 || asked.size == 0)
-        return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                        "a session can borrow only one joint storage at a time");
+        return plw_fail_invalid(error, "a session can borrow only one joint storage at a time");
     /* If one side could shrink it, the other would crash. */
     int memory = plw_memfile_create("placewire-joint");
     plw_status status =
@@ -78,8 +77,8 @@ static plw_status join(plw_worker_link *lender, plw_msg_joint asked, plw_error *
 {
     plw_worker_link *borrower = find_borrower(lender->session->account, asked.key, NULL);
     if (!borrower || borrower == lender || borrower->loan.size != asked.size)
-        return plw_fail(error, PLW_ERROR_INVALID_ARGUMENT,
-                        "no other session of the token awaits a lender with that key and size");
+        return plw_fail_invalid(
+            error, "no other session of the token awaits a lender with that key and size");
     PLW_TRY(send_memory(lender, borrower->loan.memory, error));
     close(borrower->loan.memory);
     borrower->loan.lender = lender;

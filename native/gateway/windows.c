@@ -25,23 +25,18 @@ static uint64_t lent_to_all(void)
     return sum;
 }
 
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount - PLW_MIN(over, amount);
-}
-
 static void grow(const plw_gateway_session *session, plw_window *window, uint64_t largest)
 {
     if (!plw_windows_may_grow(plw_limits_of(session)))
         return;
     uint64_t budget = plw_gateway.config->limits.lent_queue_bytes;
     uint64_t size = plw_window_size(*window);
-    uint64_t more = excess(PLW_MIN(size * GROWTH_FACTOR, largest), size);
-    more = PLW_MIN(more, excess(budget / SHARE_DIVISOR, window->lent));
+    uint64_t more = plw_excess(PLW_MIN(size * GROWTH_FACTOR, largest), size);
+    more = PLW_MIN(more, plw_excess(budget / SHARE_DIVISOR, window->lent));
     if (more == 0)
         return;
     uint64_t lent = lent_to_all();
-    more = PLW_MIN(more, excess(budget, lent));
+    more = PLW_MIN(more, plw_excess(budget, lent));
     plw_error refusal;
     if (more > 0 && plw_host_memory_admit("a larger window", lent + more, &refusal) == PLW_OK)
         window->lent += more;
