@@ -102,11 +102,6 @@ static plw_status create_buffer(int64_t size, buffer *out)
     return plw_tensor_expose(out->tensor, size, &out->address);
 }
 
-static plw_status deliver_word(plw_session *session, plw_pending *pending)
-{
-    return plw_pending_result(session, pending, pending->out, sizeof(uint64_t));
-}
-
 static plw_status create_joint(plw_msg_create_joint asked, buffer *out)
 {
     plw_session *session = cudart.session;
@@ -120,7 +115,7 @@ static plw_status create_joint(plw_msg_create_joint asked, buffer *out)
     asked.device = device;
     asked.storage = storage->id;
     plw_record command = {PLW_OP_create_joint, &asked, .fields_size = sizeof asked};
-    plw_cudart_insist(plw_request_ask(session, command, deliver_word, &out->address, &request));
+    plw_cudart_insist(plw_request_ask(session, command, plw_deliver_u64, &out->address, &request));
     plw_cudart_insist(plw_tensor_adopt(session, storage, PLW_DTYPE_UINT8, 1,
                                        &(int64_t){(int64_t)asked.size}, &out->tensor));
     plw_status status = plw_request_wait(request);
@@ -288,7 +283,7 @@ static reading *start_recall(plw_tensor joint)
 {
     reading *started = create_reading(sizeof(uint64_t));
     plw_cudart_insist(plw_request_ask(cudart.session, PLW_MESSAGE(recall, 0, storage_of(joint)),
-                                      deliver_word, started->bytes, &started->request));
+                                      plw_deliver_u64, started->bytes, &started->request));
     return started;
 }
 

@@ -193,6 +193,11 @@ plw_status plw_pending_result(plw_session *session, const plw_pending *pending, 
     return PLW_OK;
 }
 
+plw_status plw_deliver_u64(plw_session *session, plw_pending *pending)
+{
+    return plw_pending_result(session, pending, pending->out, sizeof(uint64_t));
+}
+
 void plw_requests_fail_all(plw_session *session, const plw_error *cause)
 {
     plw_failure *failure =

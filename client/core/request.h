@@ -105,6 +105,9 @@ plw_status plw_pending_stop(plw_session *session, plw_pending *replay);
 plw_status plw_pending_result(plw_session *session, const plw_pending *pending, void *out,
                               size_t size);
 
+/* Delivers a result that is one u64. */
+plw_status plw_deliver_u64(plw_session *session, plw_pending *pending);
+
 /* A blocking caller may go off to compute, so its launches are sent without waiting for a wait:
  * the 1st, 2nd, 4th and so on, which starts the device early and still batches a long burst. */
 void plw_session_send_early(plw_session *session);

@@ -87,11 +87,6 @@ int plw_region_extent(const plw_region *region, plw_address from, plw_extent *ou
     return cudaSuccess;
 }
 
-static plw_status deliver_address(plw_session *session, plw_pending *pending)
-{
-    return plw_pending_result(session, pending, pending->out, sizeof(plw_address));
-}
-
 static plw_status ask_address(plw_tensor tensor, uint64_t size, plw_address *out,
                               plw_request *request)
 {
@@ -99,7 +94,7 @@ static plw_status ask_address(plw_tensor tensor, uint64_t size, plw_address *out
     PLW_TRY(plw_tensor_locate_range(tensor, 0, size, &extent));
     return plw_request_ask(cudart.session,
                            PLW_MESSAGE(expose, 0, extent.storage, extent.offset, extent.size),
-                           deliver_address, out, request);
+                           plw_deliver_u64, out, request);
 }
 
 plw_status plw_tensor_expose_again(plw_tensor tensor, uint64_t size)

@@ -8,11 +8,6 @@ enum {
     FIRST_HEAP_BYTES = 8 << 20
 };
 
-static plw_status deliver_limit(plw_session *session, plw_pending *pending)
-{
-    return plw_pending_result(session, pending, pending->out, sizeof(uint64_t));
-}
-
 /* Sets the limit if `sets`. Either way `value` becomes what it then is. */
 static int exchange_limit(int limit, bool sets, uint64_t *value)
 {
@@ -23,7 +18,7 @@ static int exchange_limit(int limit, bool sets, uint64_t *value)
     CUDA_TRY(plw_cudart_check(plw_context_device(cudart.devices[cudart.device], &device)));
     CUDA_TRY(plw_cudart_check(
         plw_request_ask(cudart.session, PLW_MESSAGE(limit, 0, device, (uint8_t)limit, sets, *value),
-                        deliver_limit, value, &request)));
+                        plw_deliver_u64, value, &request)));
     plw_status status = plw_request_wait(request);
     if (status != PLW_ERROR_UNSUPPORTED)
         return plw_cudart_check(status);

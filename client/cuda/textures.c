@@ -114,11 +114,6 @@ static int make_sampler(const cudaTextureDesc *how, const plan *planned, plw_msg
     return cudaSuccess;
 }
 
-static plw_status deliver_value(plw_session *session, plw_pending *pending)
-{
-    return plw_pending_result(session, pending, pending->out, sizeof(uint64_t));
-}
-
 static int create_on_server(plan *planned, const plw_msg_sampler *sampler, texture_record *record)
 {
     uint32_t position;
@@ -131,7 +126,7 @@ static int create_on_server(plan *planned, const plw_msg_sampler *sampler, textu
     record->device = planned->device;
     const plw_record request = {PLW_OP_create_texture, &planned->request, sizeof planned->request,
                                 sampler, sizeof *sampler};
-    return plw_cudart_await_creation(object, request, deliver_value, &record->value);
+    return plw_cudart_await_creation(object, request, plw_deliver_u64, &record->value);
 }
 
 int plw_cuda_texture_create(plw_address out, plw_address description)

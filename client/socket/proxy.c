@@ -17,7 +17,7 @@ enum {
     IPV4_BITS = 32,
 };
 
-const char *plw_port_of(const plw_url *url)
+static const char *port_of(const plw_url *url)
 {
     const char *usual = url->is_secure ? "443" : "80";
     return *url->authority.port ? url->authority.port : usual;
@@ -83,7 +83,7 @@ static bool matches_entry(const plw_url *url, const char *text, size_t length)
         snprintf(entry.host, sizeof entry.host, "%.*s", (int)length, text);
         entry.port[0] = '\0';
     }
-    if (*entry.port && strcmp(entry.port, plw_port_of(url)) != 0)
+    if (*entry.port && strcmp(entry.port, port_of(url)) != 0)
         return false;
     if (strcmp(entry.host, "*") == 0)
         return true;
@@ -141,7 +141,7 @@ static plw_status parse_setting(const char *text, plw_proxy *out, plw_error *err
 plw_status plw_proxy_choose(const plw_url *url, plw_proxy *out, plw_error *error)
 {
     *out = (plw_proxy){.first_hop = url->authority};
-    snprintf(out->first_hop.port, sizeof out->first_hop.port, "%s", plw_port_of(url));
+    snprintf(out->first_hop.port, sizeof out->first_hop.port, "%s", port_of(url));
     const char *setting = get_variable("https_proxy", "HTTPS_PROXY");
     /* Without TLS, the proxy would see the token. */
     if (!url->is_secure || !*setting || is_listed(url, THIS_MACHINE) ||

@@ -18,6 +18,4 @@ typedef struct plw_proxy {
 /* A message never repeats the setting, which may hold a password. */
 plw_status plw_proxy_choose(const plw_url *url, plw_proxy *out, plw_error *error);
 
-const char *plw_port_of(const plw_url *url);
-
 #endif

@@ -84,8 +84,7 @@ static plw_status add_workspace(plw_queue *queue, plw_native_kernel *kernel, uin
     plw_status status =
         device->backend->add_workspace(device->native, queue->native, kernel, &plw_command_error);
     if (status != PLW_OK) {
-        plw_pool_refund_runtime(device, size);
-        plw_pool_release_runtime(device, size);
+        plw_pool_uncharge_runtime(device, size);
     }
     return status;
 }
@@ -113,8 +112,7 @@ static plw_status set_limit(plw_worker_device *device, plw_kernel_limit kind, ui
     }
     plw_status status = backend->set_limit(device->native, kind, value, &plw_command_error);
     if (status != PLW_OK && cost > 0) {
-        plw_pool_refund_runtime(device, cost);
-        plw_pool_release_runtime(device, cost);
+        plw_pool_uncharge_runtime(device, cost);
     }
     return status;
 }

@@ -169,8 +169,7 @@ static plw_status try_to_allocate(plw_worker_array *array)
     plw_status status = device->backend->textures->create_array(device->native, &array->shape,
                                                                 &array->native, &plw_command_error);
     if (status != PLW_OK) {
-        plw_pool_refund_runtime(device, array->charged_bytes);
-        plw_pool_release_runtime(device, array->charged_bytes);
+        plw_pool_uncharge_runtime(device, array->charged_bytes);
     }
     return status;
 }

@@ -37,8 +37,7 @@ static plw_status charge_plans(plw_queue *queue, const plw_call *call)
     uint64_t before = device->pool.plans_charged;
     uint64_t after = device->backend->plans_size(device->native, queue->native, call);
     if (after < before) {
-        plw_pool_refund_runtime(device, before - after);
-        plw_pool_release_runtime(device, before - after);
+        plw_pool_uncharge_runtime(device, before - after);
     } else if (after > before &&
                plw_pool_charge_runtime(device, after - before, &plw_command_error) != PLW_OK) {
         plw_empty_cache(device);

@@ -100,8 +100,7 @@ plw_status plw_joint_create(plw_worker_device *device, plw_msg_create_joint aske
     PLW_TRY(charge(device, asked.size));
     plw_status status = map(asked, &bytes);
     if (status != PLW_OK) {
-        plw_pool_refund_runtime(device, asked.size);
-        plw_pool_release_runtime(device, asked.size);
+        plw_pool_uncharge_runtime(device, asked.size);
         return status;
     }
     *out = plw_worker_allocate(sizeof **out);

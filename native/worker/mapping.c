@@ -46,8 +46,7 @@ static plw_status take_pages(plw_worker_device *device, uint64_t address, uint64
     PLW_TRY(plw_pool_charge_runtime(device, charge, &plw_command_error));
     plw_status status = plw_host_pages_take(device, address, size, runs);
     if (status != PLW_OK) {
-        plw_pool_refund_runtime(device, charge);
-        plw_pool_release_runtime(device, charge);
+        plw_pool_uncharge_runtime(device, charge);
     }
     return status;
 }

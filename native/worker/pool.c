@@ -357,3 +357,9 @@ void plw_pool_release_runtime(plw_worker_device *device, uint64_t size)
     device->pool.runtime_held -= size;
     plw_pool_lower_claim(device);
 }
+
+void plw_pool_uncharge_runtime(plw_worker_device *device, uint64_t size)
+{
+    plw_pool_refund_runtime(device, size);
+    plw_pool_release_runtime(device, size);
+}

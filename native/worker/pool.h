@@ -67,6 +67,8 @@ plw_status plw_pool_charge_runtime(plw_worker_device *device, uint64_t size, plw
 /* The two steps of giving such memory back. */
 void plw_pool_refund_runtime(plw_worker_device *device, uint64_t size);
 void plw_pool_release_runtime(plw_worker_device *device, uint64_t size);
+/* Both at once, for memory that no work can be using. */
+void plw_pool_uncharge_runtime(plw_worker_device *device, uint64_t size);
 
 /* Gives back cached memory that counts against other sessions, or is too much, a moment after it
  * was freed. Returns the microseconds after which to call this again, or zero. */

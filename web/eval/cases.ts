@@ -1,4 +1,5 @@
 // The "tests" and "benchmarks" of a problem file.
+import { elementCountOf } from "../client/arrays.js";
 import {
   type Argument,
   CASE_KEYS,
@@ -26,8 +27,6 @@ export interface Frame {
 }
 
 const CHAIN_MAX = 20;
-
-export const countOf = (shape: number[]) => shape.reduce((product, length) => product * length, 1);
 
 export const isRandom = ({ contents }: CaseTensor) =>
   contents !== undefined && (contents.kind === "generated" || "parameters" in contents);
@@ -99,7 +98,7 @@ function readTensor(wanted: Entry, tensor: TensorArgument, numbers: Numbers, fra
   return {
     ...tensor,
     shape,
-    count: countOf(shape),
+    count: elementCountOf(shape),
     startsAsZeros: role === "output" && fill !== undefined,
     contents: role === "output" ? undefined : chooseContents(wanted, name, stated, frame),
     expected: answer.exists ? frame.folder.array(answer, tensor, shape) : undefined,

@@ -62,9 +62,10 @@ export class Round {
     if (!author?.hasCheck) {
       script.add(...(next?.steps ?? []));
       await judge.perform(script);
-      const badAnswer = findBadAnswer(compared());
+      const examined = compared();
+      const badAnswer = findBadAnswer(examined);
       if (badAnswer) throw badAnswer;
-      return { outputs: compared().filter(isOutput), mistake: findMistake(compared()) };
+      return { outputs: examined.filter(isOutput), mistake: findMistake(examined) };
     }
     const left = await this.#download("shown", isOutput, script);
     const reason = await author.check(this.wanted, this.#inputs!, this.#answers, left);

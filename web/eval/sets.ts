@@ -1,7 +1,7 @@
 // A problem of LeetGPU or Tensara, from what its Python has said of it.
+import { elementCountOf } from "../client/arrays.js";
 import { type Tolerance, USUAL_TOLERANCE, readTolerance } from "./arguments.js";
 import type { DescribedArgument, DescribedCase, DescribedSet } from "./author.js";
-import { countOf } from "./cases.js";
 import { type Dtype, isReal } from "./elements.js";
 import { Entry } from "./entry.js";
 import { sha256 } from "./files.js";
@@ -27,7 +27,7 @@ function caseOf(name: string, described: DescribedCase, tolerance: Tolerance): C
       return {
         ...tensor,
         tolerance,
-        count: countOf(tensor.shape),
+        count: elementCountOf(tensor.shape),
         // Their solutions count on it.
         startsAsZeros: isOutput,
         contents: isOutput ? undefined : { kind: "generated", start: undefined },
