@@ -165,8 +165,11 @@ def apply(
     ]
     step = Step(dtype, code, nodes, is_costly)
     for tensor in tensors:
-        if tensor._pending and _is_too_large(step):
-            tensor._region()
+        if not tensor._pending:
+            continue
+        if not _is_too_large(step):
+            break
+        tensor._region()
     return _defer(context, step, shape)
 
 

@@ -85,8 +85,7 @@ def _call_library(
     """Transforms the last axes, and moves them to `axes`."""
     out = empty((*x.shape[:-1], last_length), dtype, device=x.device)
     if out.size:
-        current_stream = 0
-        out._queue_write("fft", out._id, current_stream, x._id, len(axes), is_inverse)
+        out._queue("fft", None, x._id, len(axes), is_inverse)
     return moveaxis(out, tuple(range(-len(axes), 0)), tuple(axes))
 
 

@@ -88,9 +88,8 @@ class Generator:
         if check_dtype(dtype).kind != "f":
             raise DtypeError(f"these random values need a floating dtype, not {dtype}")
         out = empty(shape, dtype, device=device)
-        current_stream = 0
         key = self._keys.getrandbits(64)
-        out._queue_write("fillFromKey", out._id, current_stream, is_normal, key)
+        out._queue("fillFromKey", None, is_normal, key)
         return as_result(out)
 
     def random(
