@@ -5,6 +5,7 @@ from typing import Literal
 
 from .._arrays.convert import ArrayLike, read_converting
 from .._arrays.dtypes import DtypeLike, check_dtype, dtype_value
+from .._arrays.errors import DtypeError
 from .._arrays.index_checks import checking_indices
 from .._core.abi import Block
 from .._core.checks import (
@@ -61,6 +62,17 @@ def _product_shape(a: Tensor, transpose_a: bool, b: Tensor, transpose_b: bool) -
     return (*leading_ones, *batch, *left[:-1], *right[1:])
 
 
+def _check_exact_conversion(tensor: Tensor, dtype: DtypeLike | None) -> None:
+    """An integer dtype takes only what it holds, and a tensor's values are not here to look at."""
+    if dtype is None or check_dtype(dtype).kind not in "iu":
+        return
+    if not namespace().can_cast(tensor.dtype, dtype):
+        raise DtypeError(
+            f"{check_dtype(dtype)} cannot hold every value of a {tensor.dtype} tensor; use "
+            "astype() to convert it all the same, or pass its numpy() to have the values checked"
+        )
+
+
 class Context:
     """One device of a session, from `Session.context`. It needs no freeing, and outlives resets."""
 
@@ -97,6 +109,7 @@ class Context:
         number, or nested lists. It keeps its dtype and shape unless others are given.
         """
         if isinstance(data, Tensor) and data._link is self._link:
+            _check_exact_conversion(data, dtype)
             copy: Tensor = namespace().array(data, dtype, device=self)
             return copy if shape is None else copy.reshape(shape)
         tensor, encoded = self._plan_array(data, dtype, shape)

@@ -196,3 +196,10 @@ def test_cupys_options_and_raw_shapes(device):
     assert result.tolist() == (2 * TABLE[:, 0] + 32 + 2).tolist()
     with invalid("'-lineinfos' cannot be given"):
         xp.ElementwiseKernel("T x", "T y", "y = x", options=["-lineinfos"])
+
+
+def test_a_context_does_not_truncate_a_tensor_unasked(device):
+    for values in ([1.5], [2**40]):
+        with invalid("int32 cannot hold every value"):
+            device.array(device.array(values), "int32")
+    assert device.array(device.array([7], "int16"), "int32").tolist() == [7]
